@@ -1,0 +1,1 @@
+"""conceptlink: link exercises to concepts, and concepts to their prerequisites."""

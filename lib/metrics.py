@@ -1,0 +1,31 @@
+"""Micro and macro F1, in percent, from per-concept counts."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lib.bank import Labels
+
+
+def count(gold: Labels, predicted: Labels) -> NDArray[np.int64]:
+    """Three rows, with a column a concept: true positives, false positives and false negatives."""
+    return np.stack([(gold & predicted).sum(axis=0), (~gold & predicted).sum(axis=0), (gold & ~predicted).sum(axis=0)])
+
+
+def macro_f1(counts: ArrayLike) -> float:
+    """The mean over concepts of 2·TP / (2·TP + FP + FN). A concept neither present nor predicted counts as 0."""
+    tp, fp, fn = np.asarray(counts)
+    return float(100 * np.mean(2 * tp / np.maximum(2 * tp + fp + fn, 1)))
+
+
+def micro_f1(counts: ArrayLike) -> float:
+    """F1 of the counts summed over concepts."""
+    return macro_f1(np.sum(counts, axis=1, keepdims=True))
+
+
+def best_threshold(gold: Labels, scores: NDArray[np.floating]) -> float:
+    """The t for which `scores > t` has the highest micro F1. It reads the gold labels: a hindsight figure."""
+    values, position = np.unique(scores.ravel(), return_inverse=True)
+    predicted = np.bincount(position)[::-1].cumsum()
+    correct = np.bincount(position, weights=gold.ravel())[::-1].cumsum()
+    lowest_kept = values[::-1][np.argmax(correct / (predicted + gold.sum()))]
+    return float(np.nextafter(lowest_kept, -np.inf))

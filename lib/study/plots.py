@@ -1,0 +1,50 @@
+"""The one plot theme, and saving a figure."""
+
+import io
+import sys
+from pathlib import Path
+
+import seaborn as sns
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from lib.files import write_atomically
+from lib.study.folders import output_root
+
+# Okabe and Ito's and Paul Tol's colour-blind-safe palettes.
+COLOURS = {
+    "ptmltc": "#0072B2",
+    "textcnn": "#999933",
+    "tagbert": "#E69F00",
+    "tagbert_tuned": "#882255",
+    "bertfgm": "#CC79A7",
+    "fast": "#009E73",
+    "best": "#D55E00",
+    "setfit": "#332288",
+    "nli": "#56B4E9",
+    "tfidf": "#555555",
+    "commonest": "#AAAAAA",
+    "conceptlink": "#009E73",
+    "model1": "#0072B2",
+    "model2": "#E69F00",
+}
+NEUTRAL = "#777777"
+CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei"]
+
+
+def use_theme() -> None:
+    """Apply the theme, with a Chinese font from the environment or the system behind the Latin one."""
+    for font in Path(sys.prefix, "fonts").glob("*CJK*Regular*"):
+        font_manager.fontManager.addfont(font)
+    installed = set(font_manager.get_font_names())
+    families = ["DejaVu Sans", *[name for name in CHINESE_FONTS if name in installed][:1]]
+    settings = {"font.family": families, "figure.constrained_layout.use": True, "figure.dpi": 90, "grid.color": "0.92"}
+    sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9, rc=settings)
+
+
+def save_figure(figure: Figure, name: str) -> None:
+    """Write `figures/NAME.png` and `.pdf`, with no date in them, so that an unchanged figure is an unchanged file."""
+    for kind, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
+        buffer = io.BytesIO()
+        figure.savefig(buffer, format=kind, dpi=150, bbox_inches="tight", metadata=metadata)
+        write_atomically(output_root() / "figures" / f"{name}.{kind}", buffer.getvalue())

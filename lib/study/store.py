@@ -1,0 +1,96 @@
+"""The run store: one JSON record a run, and a float16 score matrix beside it for fine-tuned runs."""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from lib.errors import InputError
+from lib.files import write_atomically
+from lib.progress import say
+from lib.study.folders import ROOT, output_root
+from lib.study.run import FORMAT, Record, Run, digest
+
+
+@dataclass(frozen=True)
+class Store:
+    """Records are written to `folder`. Those it lacks are looked for in `fallback`."""
+
+    folder: Path
+    fallback: Path | None = None
+
+    @classmethod
+    def default(cls) -> Self:
+        """The committed store. Another profile reads it too, but writes its own runs to an ignored folder."""
+        committed = ROOT / "results" / "runs"
+        return cls(committed) if output_root() == ROOT else cls(output_root().parent / "runs", committed)
+
+    def read(self, run: Run) -> Record | None:
+        """The run's record. A damaged one is reported, and counts as missing."""
+        for folder in filter(None, (self.folder, self.fallback)):
+            path = _path(folder, run)
+            if path.exists() and (record := _open(path)):
+                return record
+        return None
+
+    def scores(self, run: Run) -> np.ndarray:
+        """A fine-tuned run's score matrix: a row for each query exercise of its episode, in order."""
+        for folder in filter(None, (self.folder, self.fallback)):
+            path = _path(folder, run)
+            if path.exists() and (record := _open(path)) and "scores" in record:
+                return np.load(path.with_name(record["scores"]), allow_pickle=False)
+        raise InputError(f"no score matrix is stored for {run}")
+
+    def write(self, run: Run, record: Record) -> None:
+        """Keep what `run.measure()` returned."""
+        path = _path(self.folder, run)
+        record = {**record, "result": dict(record["result"])}
+        if (scores := record["result"].pop("scores", None)) is not None:
+            buffer = io.BytesIO()
+            np.save(buffer, scores.astype(np.float16), allow_pickle=False)
+            # Named by content and written first, so a record never points at another writer's matrix.
+            record["scores"] = _matrix_name(path, buffer.getvalue())
+            write_atomically(path.with_name(record["scores"]), buffer.getvalue())
+        record = json.loads(json.dumps(record))
+        write_atomically(
+            path, json.dumps({**record, "checksum": digest(record)}, separators=(",", ":")).encode() + b"\n"
+        )
+
+    def runs(self) -> Iterator[Run]:
+        """The runs in `folder` that today's code would compute the same way."""
+        for path in sorted(self.folder.glob("*/*.json")):
+            if (record := _open(path)) and (run := Run(record["task"], record["params"])).key == path.stem:
+                yield run
+
+
+def _path(folder: Path, run: Run) -> Path:
+    return folder / run.task / f"{run.key}.json"
+
+
+def _matrix_name(path: Path, content: bytes) -> str:
+    return f"{path.stem}.{hashlib.sha256(content).hexdigest()[:12]}.npy"
+
+
+def _open(path: Path) -> Record | None:
+    try:
+        record = json.loads(path.read_bytes())
+        newer = record["format"] > FORMAT
+        if not newer and record.pop("checksum") != digest(record):
+            raise ValueError("its checksum does not match")
+        if (
+            not newer
+            and (name := record.get("scores"))
+            and name != _matrix_name(path, path.with_name(name).read_bytes())
+        ):
+            raise ValueError("its score matrix has changed")
+    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        say(f"The record {path.parent.name}/{path.name} is damaged ({error}) and counts as missing.")
+        return None
+    if newer:
+        raise InputError(f"{path} has format {record['format']}, from a later conceptlink: upgrade to read it")
+    return record

@@ -1,0 +1,68 @@
+"""Tables of linking runs, and saving any table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from lib.files import write_atomically
+from lib.metrics import macro_f1, micro_f1
+from lib.study.folders import output_root
+from lib.study.run import Record, Run
+
+CELL = ["bank", "method", "shots", "rule"]
+
+
+def f1_by_run(runs: Sequence[Run], records: Sequence[Record], part: str = "counts") -> pd.DataFrame:
+    """One row for each run and decision rule. With `part="sweep"`, the rules are the thresholds of the grid."""
+    return pd.DataFrame(
+        [
+            (run.params["bank"], run.label, run.params["shots"], rule, run.params["episode"], micro_f1(c), macro_f1(c))
+            for run, record in zip(runs, records, strict=True)
+            for rule, c in record["result"][part].items()
+        ],
+        columns=[*CELL, "episode", "micro_f1", "macro_f1"],
+    )
+
+
+def summarise(by_run: pd.DataFrame) -> pd.DataFrame:
+    """Mean and sample standard deviation over episodes, in the columns of `linking.csv`."""
+    summary = by_run.groupby(CELL, sort=False).agg(
+        episodes=("episode", "size"),
+        micro_f1=("micro_f1", "mean"),
+        micro_sd=("micro_f1", "std"),
+        macro_f1=("macro_f1", "mean"),
+        macro_sd=("macro_f1", "std"),
+    )
+    return summary.round(2).reset_index()
+
+
+def plus_minus(summary: pd.DataFrame) -> pd.DataFrame:
+    """A summary for reading, with each F1 as "mean ± sd"."""
+    table = summary.drop(columns=["micro_f1", "micro_sd", "macro_f1", "macro_sd"])
+    for kind in ("micro", "macro"):
+        pairs = zip(summary[f"{kind}_f1"], summary[f"{kind}_sd"], strict=True)
+        table[f"{kind} F1"] = [f"{mean:.1f}" if np.isnan(sd) else f"{mean:.1f} ± {sd:.1f}" for mean, sd in pairs]
+    return table
+
+
+def paired(first: pd.DataFrame, second: pd.DataFrame, metric: str = "micro_f1") -> pd.DataFrame:
+    """`first` minus `second` on the episodes that they share, with a 95% t interval.
+
+    Each side is rows of `f1_by_run`. Episodes share most of their queries, so the interval covers the choice of
+    support set and seed, not the choice of bank.
+    """
+    both = first.merge(second, on=["bank", "shots", "episode"], suffixes=("", "_other"))
+    both["difference"] = both[metric] - both[f"{metric}_other"]
+    groups = both.groupby([*CELL, "method_other", "rule_other"], sort=False)["difference"]
+    table = groups.agg(episodes="size", difference="mean")
+    margin = groups.sem() * stats.t.ppf(0.975, table["episodes"] - 1)
+    return table.assign(low=table["difference"] - margin, high=table["difference"] + margin).round(2).reset_index()
+
+
+def save_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Write `results/tables/NAME.csv`, without the index, and return the table."""
+    text = table.to_csv(index=False, lineterminator="\n")
+    write_atomically(output_root() / "results" / "tables" / f"{name}.csv", text.encode())
+    return table
