@@ -27,9 +27,7 @@ class Bank:
 
     def __post_init__(self) -> None:
         if self.labels.shape != (len(self.texts), len(self.concepts)):
-            raise InputError(
-                f"labels have shape {self.labels.shape} for {len(self.texts)} exercises and {len(self.concepts)} concepts"
-            )
+            raise InputError(f"labels of shape {self.labels.shape} do not fit {self!r}")
         if repeated := [concept for concept, count in Counter(self.concepts).items() if count > 1]:
             raise InputError(f"the concept {repeated[0]!r} is listed twice")
 

@@ -34,7 +34,7 @@ CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microso
 
 def use_theme() -> None:
     """Apply the theme, with a Chinese font from the environment or the system behind the Latin one."""
-    for font in Path(sys.prefix, "fonts").glob("*CJK*Regular*"):
+    for font in Path(sys.prefix, "fonts").glob("NotoSansCJKsc*"):
         font_manager.fontManager.addfont(font)
     installed = set(font_manager.get_font_names())
     families = ["DejaVu Sans", *[name for name in CHINESE_FONTS if name in installed][:1]]
