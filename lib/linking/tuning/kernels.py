@@ -1,0 +1,74 @@
+"""The two operations that decide the speed of training: matrix products and dropout."""
+
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def best_device() -> torch.device:
+    """CUDA, else MPS, else the CPU."""
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware multiplies in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """x · weightᵀ + bias."""
+    if x.is_cpu and x.dtype == torch.float32 and torch.backends.mkldnn.is_available():
+        # torch sends float32 to MKL, which leaves AVX-512 unused on AMD processors. oneDNN does not.
+        return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+    return F.linear(x, weight, bias)
+
+
+class _Affine(torch.autograd.Function):
+    """Multiplies by `working`, a copy of `weight` in the working precision, and sends the gradient to `weight`."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, working: Tensor) -> Tensor:
+        ctx.save_for_backward(x, working)
+        return _product(x, working, bias.to(x.dtype))
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        x, working = ctx.saved_tensors
+        return _product(gradient, working.T), _product(gradient.T, x.T), gradient.sum(0, dtype=torch.float32), None
+
+
+class Dense(nn.Module):
+    """Copies of linear layers, side by side. The weights stay float32; products are taken in `dtype`."""
+
+    working: Tensor
+
+    def __init__(self, dtype: torch.dtype, *layers: nn.Linear) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.cat([layer.weight.detach() for layer in layers]))
+        self.bias = nn.Parameter(torch.cat([layer.bias.detach() for layer in layers]))
+        self.dtype = dtype
+        shape = (0,) if dtype == torch.float32 else self.weight.shape
+        self.register_buffer("working", torch.empty(shape, dtype=dtype), persistent=False)
+        self.stale = True
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.dtype == torch.float32:
+            return _Affine.apply(x, self.weight, self.bias, self.weight.detach())
+        if self.stale:
+            self.working.copy_(self.weight.detach())
+        self.stale = torch.is_grad_enabled() and self.weight.requires_grad  # an optimiser step may follow
+        return _Affine.apply(x.to(self.dtype), self.weight, self.bias, self.working)
+
+
+def dropout(x: Tensor, rate: float, random: np.random.Generator) -> Tensor:
+    """Dropout. On a CPU its masks are cut from raw random bits, many times faster than torch draws them."""
+    if not rate or not x.is_cpu:
+        return F.dropout(x, rate)
+    bits = random.bit_generator.random_raw((x.numel() + 3) // 4).view(np.uint16)[: x.numel()]
+    kept = torch.from_numpy((bits >= round(rate * 2**16)).view(np.uint8)).view(x.shape)
+    return x * kept.to(x.dtype) * (1 / (1 - rate))
