@@ -18,7 +18,7 @@ from lib.hub import model_folder
 from lib.progress import progress
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
-VERSION = 1
+VERSION = 2
 WINDOW = 128
 MOST_WINDOWS = 4
 TEXTS_A_WRITE = 256

@@ -99,17 +99,27 @@ class _Graph:
         )
         mixed = self.node("Add", self.dense(f"{name}.attention.output.dense", attended), asking)
         mixed = self.normalise(f"{name}.attention.output.LayerNorm", mixed)
-        inner = self.node("com.microsoft.Gelu", self.dense(f"{name}.intermediate.dense", mixed))
+        inner = self.widen(f"{name}.intermediate.dense", mixed)
         return self.normalise(
             f"{name}.output.LayerNorm", self.node("Add", self.dense(f"{name}.output.dense", inner), mixed)
         )
 
     def dense(self, name: str, states: str) -> str:
         weight, bias = self.parameters(name)
+        return self.multiply(states, weight, "", bias)
+
+    def widen(self, name: str, states: str) -> str:
+        """A few tokens are twenty times the size of the rest here, so each token is rounded on its own scale."""
+        weight, bias = self.parameters(name)
+        sizes = self.node("ReduceMax", self.node("Abs", states), axes=[-1])
+        product = self.node("Mul", self.multiply(self.node("Div", states, sizes), weight), sizes)
+        return self.node("com.microsoft.BiasGelu", product, bias)
+
+    def multiply(self, states: str, weight: np.ndarray, *zero_and_bias: str | np.ndarray) -> str:
         # Seven bits, because without VNNI instructions sums of eight-bit products saturate.
         scale = np.maximum(np.abs(weight).max(axis=1), np.float32(1e-12)) / np.float32(63)
         rounded = np.rint(weight.T / scale).astype(np.int8)
-        return self.node("com.microsoft.DynamicQuantizeMatMul", states, rounded, scale, "", bias)
+        return self.node("com.microsoft.DynamicQuantizeMatMul", states, rounded, scale, *zero_and_bias)
 
     def normalise(self, name: str, states: str) -> str:
         epsilon = self.config.get("layer_norm_eps", 1e-12)
