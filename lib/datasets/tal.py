@@ -20,22 +20,22 @@ KNOWLEDGE = {"知识点", "拓展思维", "课内知识点", "知识模块"}
 """The trees that hold concepts. The others hold abilities, ways of thinking and kinds of question."""
 
 Problem = tuple[str, list[list[str]]]
-"""A text and its routes, each from the broadest concept to the narrowest."""
+"""A text and its routes, each from the root of its tree to the narrowest concept."""
 
 
 def read(files: Mapping[str, Path]) -> Bank:
     """The last node of each route is a concept, and an edge leads from it to its parent."""
-    found = problems(files)
+    found = [(text, [route[1:] for route in routes]) for text, routes in problems(files)]  # below the roots
     return assemble([(text, [route[-1] for route in routes]) for text, routes in found], LEAST, parents(found))
 
 
 def problems(files: Mapping[str, Path]) -> list[Problem]:
-    """The problems that have a route. A route's first two nodes name a syllabus and a tree, and are left out."""
+    """The problems that have a route. A route's first node only names a syllabus, and is left out."""
     found = []
     for line in (line for file in files.values() for line in file.read_bytes().splitlines()):
         problem = json.loads(line)
         paths = [[node.strip() for node in route.split("->")] for route in problem["knowledge_point_routes"]]
-        if routes := [path[2:] for path in paths if len(path) > 2 and path[1] in KNOWLEDGE]:
+        if routes := [path[1:] for path in paths if len(path) > 2 and path[1] in KNOWLEDGE]:
             options = [f"{each['aoVal']}. {each['content']}" for (each,) in problem["answer_option_list"]]
             found.append((_plain(" ".join([problem["problem"], *options])), routes))
     return found

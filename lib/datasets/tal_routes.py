@@ -1,4 +1,4 @@
-"""The exercises of `tal`, with the inner nodes of their routes as concepts too."""
+"""The exercises of `tal`, with the inner nodes of their routes as concepts too. One root covers most of it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +7,8 @@ from lib.bank import Bank
 from lib.datasets import tal
 from lib.datasets.exercises import assemble, common, merged
 
-LANGUAGE, VERSION, FILES = tal.LANGUAGE, tal.VERSION, tal.FILES
+LANGUAGE, FILES = tal.LANGUAGE, tal.FILES
+VERSION = tal.VERSION + 1
 
 
 def read(files: Mapping[str, Path]) -> Bank:
