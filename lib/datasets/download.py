@@ -72,10 +72,12 @@ def _checked(file: Path, sha256: str) -> Path:
 
 
 def _cause(error: OSError | ValueError) -> str:
-    if (response := getattr(error, "response", None)) is not None:
-        return f"the server answered {response.status_code}"
+    if hasattr(error, "response"):
+        return (
+            "the server is unreachable" if error.response is None else f"the server said {error.response.status_code}"
+        )
     if isinstance(error, OSError):
-        return error.strerror or "the server is unreachable"
+        return error.strerror or str(error)
     return "it has been altered (its SHA-256 is not the pinned one)"
 
 
