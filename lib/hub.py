@@ -4,8 +4,8 @@ from pathlib import Path
 
 from lib.errors import InputError
 
-FILES = ["config.json", "*token*.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"]
-FILES += ["vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
+SMALL_FILES = ["*config.json", "*token*.json", "modules.json", "vocab.*", "merges.txt", "*.model"]
+WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
 
 
 def model_folder(model: str) -> Path:
@@ -16,11 +16,17 @@ def model_folder(model: str) -> Path:
     from huggingface_hub.utils import disable_progress_bars
 
     try:
-        weights = try_to_load_from_cache(model, "model.safetensors")
-        if isinstance(weights, str) and (Path(weights).parent / "config.json").exists():
-            return Path(weights).parent
+        config = try_to_load_from_cache(model, "config.json")
+        if isinstance(config, str) and _is_whole(Path(config).parent):
+            return Path(config).parent
         with disable_progress_bars():
-            return Path(snapshot_download(model, allow_patterns=FILES))
+            # Weights come last, so a folder that has them has the rest. Some models, the paper's RoBERTa among them,
+            # are published only in torch's own format, which transformers reads as plain tensors.
+            for files in (SMALL_FILES, WEIGHTS[0], WEIGHTS[1]):
+                folder = Path(snapshot_download(model, allow_patterns=files))
+                if _is_whole(folder):
+                    return folder
+        raise FileNotFoundError(f"it has neither {' nor '.join(WEIGHTS)}")
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"the model {model!r} is not a folder and could not be downloaded: {cause}") from error
@@ -29,3 +35,7 @@ def model_folder(model: str) -> Path:
 def revision(model: str) -> str:
     """The hub commit of the copy in use, or the name of the user's folder."""
     return model_folder(model).name
+
+
+def _is_whole(folder: Path) -> bool:
+    return any((folder / name).exists() for name in WEIGHTS)

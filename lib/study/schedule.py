@@ -1,11 +1,18 @@
-"""Answering a notebook's request for runs: reuse those that are stored, and compute the rest."""
+"""Answering a notebook's request for runs: reuse those that are stored, and compute the rest.
 
+`run_all.sh` speaks to a notebook's kernel through two variables. CONCEPTLINK_SCHEDULER is a Dask cluster's address.
+CONCEPTLINK_FRESH is a folder with a mark for each run that `--fresh` has computed again so far.
+"""
+
+import os
 import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from pathlib import Path
 
 from lib.hub import model_folder
 from lib.progress import say
+from lib.study import cluster
 from lib.study.run import Record, Run
 from lib.study.store import Store
 
@@ -13,33 +20,59 @@ from lib.study.store import Store
 def records(runs: Sequence[Run], store: Store | None = None) -> list[Record]:
     """The record of each run, in order. Prints how many were reused and how many computed."""
     store = store or Store.default()
-    distinct = {run.key: run for run in runs}
-    found = {key: record for key, run in distinct.items() if (record := store.read(run))}
-    missing = [run for key, run in distinct.items() if key not in found]
-    compute(missing, store)
-    print(f"{len(distinct)} runs: {len(found)} reused, {len(missing)} computed")
-    found |= {run.key: record for run in missing if (record := store.read(run))}
-    return [found[run.key] for run in runs]
+    needed = missing(runs, store)
+    if needed:
+        prepare(needed)
+        _compute(needed, store)
+    distinct = len({run.key for run in runs})
+    print(f"{distinct} runs: {distinct - len(needed)} reused, {len(needed)} computed")
+    return [store.read(run) or _lost(run) for run in runs]
 
 
-def compute(runs: Sequence[Run], store: Store) -> None:
-    """Measure the runs, writing each record as it arrives."""
-    if not runs:
-        return
+def missing(runs: Sequence[Run], store: Store) -> list[Run]:
+    """The distinct runs that have to be computed."""
+    distinct = {run.key: run for run in runs}.values()
+    return [run for run in distinct if ((mark := _mark(run)) and not mark.exists()) or not store.read(run)]
+
+
+def prepare(runs: Sequence[Run]) -> None:
+    """Say what the runs will cost, and fetch their models now, so that a missing one is not found hours in."""
+    say(f"{len(runs)} runs are missing: roughly {_clock(sum(map(_cost, runs)))} on two cores.")
     for model in sorted({model for run in runs for model in run.module.models(**run.params)}):
-        model_folder(model)
-    cost = {run.key: run.module.rough_seconds(**run.params) for run in runs}
-    total, done, start = sum(cost.values()), 0.0, time.monotonic()
-    say(f"{len(runs)} runs are missing: roughly {_clock(total)} on two cores.")
-    for number, (run, record) in enumerate(_serial(runs), 1):
+        if address := os.environ.get("CONCEPTLINK_SCHEDULER"):
+            cluster.fetch_model(model, address)
+        else:
+            model_folder(model)
+
+
+def measured(runs: Sequence[Run]) -> Iterator[tuple[Run, Record]]:
+    """Each run with its new record, as it finishes: on the cluster if there is one, else here."""
+    if address := os.environ.get("CONCEPTLINK_SCHEDULER"):
+        return cluster.measured(runs, address)
+    return ((run, run.measure()) for run in runs)
+
+
+def _compute(runs: Sequence[Run], store: Store) -> None:
+    total, done, start = sum(map(_cost, runs)), 0.0, time.monotonic()
+    for number, (run, record) in enumerate(measured(runs), 1):
         store.write(run, record)
-        done += cost[run.key]
+        if mark := _mark(run):
+            mark.touch()
+        done += _cost(run)
         left = (time.monotonic() - start) * (total - done) / done
         say(f"[{number}/{len(runs)}] {run} took {record['seconds']:.0f} s; about {_clock(left)} left")
 
 
-def _serial(runs: Sequence[Run]) -> Iterator[tuple[Run, Record]]:
-    return ((run, run.measure()) for run in runs)
+def _mark(run: Run) -> Path | None:
+    return Path(folder, run.key) if (folder := os.environ.get("CONCEPTLINK_FRESH")) else None
+
+
+def _lost(run: Run) -> Record:
+    raise FileNotFoundError(f"the record of {run} was removed or damaged while the study ran: run it again")
+
+
+def _cost(run: Run) -> float:
+    return max(run.module.rough_seconds(**run.params), 0.1)
 
 
 def _clock(seconds: float) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from filelock import FileLock
 
 from lib.errors import InputError
 from lib.files import write_atomically
@@ -32,17 +33,12 @@ class Store:
 
     def read(self, run: Run) -> Record | None:
         """The run's record. A damaged one is reported, and counts as missing."""
-        for folder in filter(None, (self.folder, self.fallback)):
-            path = _path(folder, run)
-            if path.exists() and (record := _open(path)):
-                return record
-        return None
+        return next((record for _, record in self._copies(run)), None)
 
     def scores(self, run: Run) -> np.ndarray:
         """A fine-tuned run's score matrix: a row for each query exercise of its episode, in order."""
-        for folder in filter(None, (self.folder, self.fallback)):
-            path = _path(folder, run)
-            if path.exists() and (record := _open(path)) and "scores" in record:
+        for path, record in self._copies(run):
+            if "scores" in record:
                 return np.load(path.with_name(record["scores"]), allow_pickle=False)
         raise InputError(f"no score matrix is stored for {run}")
 
@@ -50,22 +46,25 @@ class Store:
         """Keep what `run.measure()` returned."""
         path = _path(self.folder, run)
         record = {**record, "result": dict(record["result"])}
-        if (scores := record["result"].pop("scores", None)) is not None:
-            buffer = io.BytesIO()
-            np.save(buffer, scores.astype(np.float16), allow_pickle=False)
-            # Named by content and written first, so a record never points at another writer's matrix.
-            record["scores"] = _matrix_name(path, buffer.getvalue())
-            write_atomically(path.with_name(record["scores"]), buffer.getvalue())
-        record = json.loads(json.dumps(record))
-        write_atomically(
-            path, json.dumps({**record, "checksum": digest(record)}, separators=(",", ":")).encode() + b"\n"
-        )
+        with FileLock(self.folder / ".lock"):
+            outdated = set(path.parent.glob(f"{path.stem}.*.npy"))
+            if (scores := record["result"].pop("scores", None)) is not None:
+                buffer = io.BytesIO()
+                np.save(buffer, scores.astype(np.float16), allow_pickle=False)
+                # Named by content and written first, so a crash leaves the old record with the old matrix.
+                record["scores"] = _matrix_name(path, buffer.getvalue())
+                write_atomically(path.with_name(record["scores"]), buffer.getvalue())
+                outdated.discard(path.with_name(record["scores"]))
+            record = json.loads(json.dumps(record))
+            text = json.dumps({**record, "checksum": digest(record)}, separators=(",", ":"))
+            write_atomically(path, f"{text}\n".encode())
+            for matrix in outdated:
+                matrix.unlink()
 
-    def runs(self) -> Iterator[Run]:
-        """The runs in `folder` that today's code would compute the same way."""
-        for path in sorted(self.folder.glob("*/*.json")):
-            if (record := _open(path)) and (run := Run(record["task"], record["params"])).key == path.stem:
-                yield run
+    def _copies(self, run: Run) -> Iterator[tuple[Path, Record]]:
+        for folder in filter(None, (self.folder, self.fallback)):
+            if (path := _path(folder, run)).exists() and (record := _open(path)):
+                yield path, record
 
 
 def _path(folder: Path, run: Run) -> Path:

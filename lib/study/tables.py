@@ -66,3 +66,15 @@ def save_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
     text = table.to_csv(index=False, lineterminator="\n")
     write_atomically(output_root() / "results" / "tables" / f"{name}.csv", text.encode())
     return table
+
+
+def beside(summary: pd.DataFrame, quoted: pd.DataFrame) -> pd.DataFrame:
+    """A summary for reading, with the published figures for the same method and shots."""
+    published = plus_minus(quoted).rename(columns={"micro F1": "quoted micro F1", "macro F1": "quoted macro F1"})
+    return plus_minus(summary).merge(published, on=["method", "shots"], how="left").fillna("")
+
+
+def on_shared_episodes(by_run: pd.DataFrame) -> pd.DataFrame:
+    """The rows for the episodes that every method of a bank was run on."""
+    methods = by_run.groupby(["bank", "shots"])["method"].transform("nunique")
+    return by_run[by_run.groupby(["bank", "shots", "episode"])["method"].transform("nunique") == methods]

@@ -29,40 +29,49 @@ def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 
 class _Affine(torch.autograd.Function):
-    """Multiplies by `working`, a copy of `weight` in the working precision, and sends the gradient to `weight`."""
+    """Multiplies by `working`, the layer's weights in the working precision, and hands the layer their gradient."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, working: Tensor) -> Tensor:
+    def forward(ctx: Any, x: Tensor, bias: Tensor, working: Tensor, layer: "Dense") -> Tensor:
         ctx.save_for_backward(x, working)
+        ctx.layer = layer
         return _product(x, working, bias.to(x.dtype))
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
         x, working = ctx.saved_tensors
-        return _product(gradient, working.T), _product(gradient.T, x.T), gradient.sum(0, dtype=torch.float32), None
+        ctx.layer.accumulate(_product(gradient.T, x.T))
+        return _product(gradient, working.T), gradient.sum(0, dtype=torch.float32), None, None
 
 
 class Dense(nn.Module):
     """Copies of linear layers, side by side. The weights stay float32; products are taken in `dtype`."""
-
-    working: Tensor
 
     def __init__(self, dtype: torch.dtype, *layers: nn.Linear) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.cat([layer.weight.detach() for layer in layers]))
         self.bias = nn.Parameter(torch.cat([layer.bias.detach() for layer in layers]))
         self.dtype = dtype
-        shape = (0,) if dtype == torch.float32 else self.weight.shape
-        self.register_buffer("working", torch.empty(shape, dtype=dtype), persistent=False)
-        self.stale = True
+        # Both are kept between steps: asking the system for them anew takes as long as the products.
+        self.working: Tensor | None = None
+        self.gradient: Tensor | None = None
+        self.stale = False
 
     def forward(self, x: Tensor) -> Tensor:
-        if self.dtype == torch.float32:
-            return _Affine.apply(x, self.weight, self.bias, self.weight.detach())
-        if self.stale:
+        if self.working is None:
+            self.working = self.weight.detach().to(self.dtype)  # in float32, the weights themselves
+        elif self.stale:
             self.working.copy_(self.weight.detach())
         self.stale = torch.is_grad_enabled() and self.weight.requires_grad  # an optimiser step may follow
-        return _Affine.apply(x.to(self.dtype), self.weight, self.bias, self.working)
+        return _Affine.apply(x.to(self.dtype), self.bias, self.working, self)
+
+    def accumulate(self, gradient: Tensor) -> None:
+        """Add to the weights' gradient."""
+        if self.weight.grad is not None:
+            self.weight.grad.add_(gradient)
+        else:
+            self.gradient = gradient.float() if self.gradient is None else self.gradient.copy_(gradient)
+            self.weight.grad = self.gradient
 
 
 def dropout(x: Tensor, rate: float, random: np.random.Generator) -> Tensor:

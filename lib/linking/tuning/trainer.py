@@ -74,7 +74,9 @@ class FineTuned(Linker):
         room = min(self.max_tokens, self.pretrained.max_tokens) - len(ending) - 1
         if room < 1:
             raise InputError(f"max_tokens={self.max_tokens} leaves no room for the exercise")
-        return [(self.pretrained.tokenizer.cls_token_id, *text, *ending) for text in self.pretrained.tokens(texts, room)]
+        return [
+            (self.pretrained.tokenizer.cls_token_id, *text, *ending) for text in self.pretrained.tokens(texts, room)
+        ]
 
     def decide(self, scores: Scores) -> Labels:
         return near_top(scores, self.ratio)

@@ -1,0 +1,81 @@
+"""PTMLTC's train + score against the plain transformers recipe, at the paper's batch of 4 and limit of 512 tokens.
+
+Both sides see the same batches in the same order. Each is timed in a process of its own, once its model is loaded.
+"""
+
+import argparse
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from benchmarks.report import peak_gigabytes, report
+from lib import datasets
+from lib.bank import Bank
+from lib.linking.ptmltc import PTMLTC, TEMPLATES
+from lib.linking.tuning.pretrained import DEFAULT_MODELS, Pretrained, load_pretrained
+from lib.metrics import count, micro_f1
+from lib.study.linking import episode_of
+
+
+def plain(pretrained: Pretrained, template: str, support: Bank, query: Bank) -> np.ndarray:
+    """AutoModelForMaskedLM, batches padded to their longest text, default Adam."""
+    network, tokenizer, settings = pretrained.network, pretrained.tokenizer, PTMLTC()
+    names = tokenizer(list(support.concepts), add_special_tokens=False)["input_ids"]
+
+    def logits(texts: tuple[str, ...]) -> torch.Tensor:
+        options = {"truncation": "only_first", "max_length": settings.max_tokens, "padding": True}
+        batch = tokenizer(list(texts), [template] * len(texts), return_tensors="pt", **options)["input_ids"]
+        output = network(batch, attention_mask=batch != tokenizer.pad_token_id)
+        at_mask = output.logits[batch == tokenizer.mask_token_id]
+        return torch.stack([at_mask[:, name].mean(dim=1) for name in names], dim=1).log_softmax(dim=1)
+
+    torch.manual_seed(0)
+    optimiser = torch.optim.Adam(network.train().parameters(), lr=settings.learning_rate)
+    for rows in settings.batches(len(support)):
+        batch = support.take(rows)
+        F.binary_cross_entropy_with_logits(logits(batch.texts), torch.tensor(batch.labels).float()).backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    network.eval()
+    with torch.no_grad():
+        size = settings.batch_size
+        return torch.cat([logits(query.texts[i : i + size]) for i in range(0, len(query), size)]).sigmoid().numpy()
+
+
+def measure(recipe: str, bank: str, shots: int, ways: int | None) -> dict[str, Any]:
+    support, query = episode_of(bank, shots, 0, ways=ways)
+    language = datasets.language(bank)
+    pretrained = load_pretrained(DEFAULT_MODELS[language])
+    start, precision = time.perf_counter(), "float32"
+    if recipe == "plain":
+        scores = plain(pretrained, TEMPLATES[PTMLTC.template][language], support, query)
+    else:
+        tagger = PTMLTC(model=DEFAULT_MODELS[language], mixed_precision=recipe == "ours, default").fit(support)
+        scores, precision = tagger.scores(query.texts).to_numpy(), tagger.precision
+    seconds = round(time.perf_counter() - start, 1)
+    f1 = round(micro_f1(count(query.labels, scores > PTMLTC.paper_thresholds[shots])), 1)
+    row = {"bank": bank, "shots": shots, "recipe": recipe, "precision": precision}
+    return {**row, "seconds": seconds, "micro_f1": f1, "peak_gb": peak_gigabytes()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tiny", action="store_true", help="try it on three concepts, and write nothing")
+    tiny = parser.parse_args().tiny
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        job = ("course", 1, 3) if tiny else ("ds408", 1, None)
+        rows = [pool.submit(measure, recipe, *job).result() for recipe in ("plain", "ours, float32", "ours, default")]
+    rows = [{**row, "speed_up": round(rows[0]["seconds"] / row["seconds"], 1)} for row in rows]
+    if tiny:
+        print(*rows, sep="\n")
+    else:
+        report("training", rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+# The study's environment. Without conda, run_all.sh hands the pip list to pip, and goes without the two
+# conda-only packages: the Italian tagger (to compute B4DS Model 1 again) and the Chinese font.
+name: conceptlink
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - numpy=2.4.6
+  - spacy=3.8.11
+  - spacy-model-it_core_news_md=3.8.0
+  - font-ttf-noto-cjk=2.004
+  - pip:
+      - torch==2.13.0
+      - build==1.6.1
+      - charset-normalizer==3.5.2
+      - distributed==2026.11.0
+      - filelock==4.7.0
+      - gensim==4.4.0
+      - huggingface-hub==2.9.0
+      - hypothesis==6.179.0
+      - ipykernel==7.4.0
+      - jupyterlab==4.7.0
+      - lxml==6.2.1
+      - markdown-it-py==4.2.0
+      - matplotlib==3.11.2
+      - mypy==2.5.0
+      - nbformat==5.11.1
+      - networkx==3.6.1
+      - numpy==2.4.6
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - papermill==2.7.0
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - py-cpuinfo==9.0.0
+      - pytest==9.2.0
+      - pyyaml==6.0.5
+      - ruff==0.17.8
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - sentence-transformers==6.3.0
+      - setfit==1.2.0
+      - spacy==3.8.11
+      - tokenizers==0.23.3
+      - tqdm==4.70.1
+      - transformers==5.27.1
+      - xgboost-cpu==3.2.0; sys_platform != "darwin"
+      - xgboost==3.2.0; sys_platform == "darwin"

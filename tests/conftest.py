@@ -1,0 +1,15 @@
+import os
+import tempfile
+
+import pytest
+
+# Tests never read or fill the user's cache of embeddings and downloads.
+CACHE = tempfile.TemporaryDirectory(prefix="conceptlink-tests-")
+os.environ["CONCEPTLINK_CACHE"] = CACHE.name
+
+
+@pytest.fixture(scope="session")
+def course():
+    from lib.datasets import load_bank
+
+    return load_bank("course")
