@@ -66,7 +66,6 @@ class PTMLTC(FineTuned):
     template: str = "it belongs to"
     """One of `TEMPLATES`, put into the exercises' language, or any text with one [MASK]."""
     reading: str = "log-probability"
-    ratio: float = 0.5
 
     def _load(self, language: str) -> None:
         super()._load(language)

@@ -1,14 +1,12 @@
 """The one plot theme, and saving a figure."""
 
 import io
-import sys
-from pathlib import Path
 
 import seaborn as sns
-from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from lib.files import write_atomically
+from lib.fonts import font_families
 from lib.study.folders import output_root
 
 # Okabe and Ito's and Paul Tol's colour-blind-safe palettes.
@@ -29,15 +27,11 @@ COLOURS = {
     "model2": "#E69F00",
 }
 NEUTRAL = "#777777"
-CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei"]
 
 
 def use_theme() -> None:
-    """Apply the theme, with a Chinese font from the environment or the system behind the Latin one."""
-    for font in Path(sys.prefix, "fonts").glob("NotoSansCJKsc*"):
-        font_manager.fontManager.addfont(font)
-    installed = set(font_manager.get_font_names())
-    families = ["DejaVu Sans", *[name for name in CHINESE_FONTS if name in installed][:1]]
+    """Apply the theme."""
+    families = font_families()
     settings = {"font.family": families, "figure.constrained_layout.use": True, "figure.dpi": 90, "grid.color": "0.92"}
     sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9, rc=settings)
 

@@ -42,7 +42,7 @@ class FineTuned(Linker):
     """Train only this many top layers, instead of the whole model."""
     mixed_precision: bool = True
     """Multiply matrices in bfloat16 where the hardware can. Weights and the optimiser stay float32."""
-    ratio: float = 1.0
+    ratio: float = 0.8
     """The `support` rule keeps the concepts that score at least this share of the top score."""
 
     @abstractmethod
