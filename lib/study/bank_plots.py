@@ -1,5 +1,6 @@
 """Figures of banks and their episodes."""
 
+import logging
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -14,6 +15,9 @@ from matplotlib.ticker import FixedLocator, NullFormatter
 
 from lib.bank import Bank
 from lib.study.plots import CHINESE_FONTS, NEUTRAL
+
+# A variable Chinese font registers with one weight, which Matplotlib would report at every figure.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 # The concepts of ds408, model-translated.
 ENGLISH = {
@@ -143,6 +147,8 @@ def draw_frequencies(frequencies: pd.DataFrame) -> Figure:
 def _plain_ticks(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
-            axis.set_major_locator(FixedLocator([step * 10.0**power for power in range(-2, 5) for step in (1, 2, 5)]))
+            low, high = axis.get_view_interval()
+            steps = (1, 2, 5) if high > 5 * low else (1, 2, 3, 4, 6, 8)
+            axis.set_major_locator(FixedLocator([step * 10.0**power for power in range(-2, 5) for step in steps]))
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter(NullFormatter())
