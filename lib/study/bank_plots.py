@@ -1,6 +1,5 @@
 """Figures of banks and their episodes."""
 
-import logging
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -14,10 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, NullFormatter
 
 from lib.bank import Bank
-from lib.study.plots import CHINESE_FONTS, NEUTRAL
-
-# A variable Chinese font registers with one weight, which Matplotlib would report at every figure.
-logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+from lib.fonts import CHINESE_FONTS
+from lib.study.plots import NEUTRAL
 
 # The concepts of ds408, model-translated.
 ENGLISH = {
