@@ -97,13 +97,14 @@ def test_another_bank_does_not_replace_a_corrected_file():
 
 
 def test_a_file_saved_by_excel_sorted_and_with_its_ids_mangled():
-    tag(write("bank.csv", [*BANK, ["1-2", "Perché è più lento?", ""]]), "out")
+    tag(write("bank.csv", [*BANK, ["1-2", "Perché?", ""], ["007", "栈 ≤ 队列", ""]]), "out")
     edit("out/tags.csv", "1-2", concepts="queue", id="02-gen")
+    edit("out/tags.csv", "007", concepts="stack")
     header, *body = grid("out/tags.csv")
     lines = [";".join([row[0].lstrip("0"), *row[1:5], row[5].replace(".", ","), row[6]]) for row in reversed(body)]
-    write("out/tags.csv", "\r\n".join([";".join(header), *lines]), "cp1252")
+    Path("out/tags.csv").write_bytes("\r\n".join([";".join(header), *lines]).encode("cp1252", "replace"))
     tag("bank.csv", "out")
-    assert given() == OWN | {"1-2": "queue"}
+    assert given() == OWN | {"1-2": "queue", "007": "stack"}
 
 
 def test_corrections_follow_their_exercise_when_rows_move_or_are_reworded():

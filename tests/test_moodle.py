@@ -109,3 +109,14 @@ def test_a_tag_edited_in_the_moodle_file_is_a_correction():
 def test_bad_xml_is_explained(content, message):
     with pytest.raises(InputError, match=message):
         run(write("bad.xml", content))
+
+
+def test_other_tags_stay_when_the_concept_list_is_not_at_hand():
+    run()
+    Path("mail").mkdir()
+    for name in ("tags.csv", "tagged.xml"):
+        shutil.copy(f"out/{name}", "mail")
+    edit("mail/tags.csv", "2", concepts="stack")
+    edit("mail/tags.csv", "007", concepts="queue;heap")
+    tag("mail/tags.csv", "elsewhere")
+    assert tags("elsewhere/tagged.xml") == [["exam 2024", "Stack", LONG[:50]], ["easy", "stack"], ["heap", "queue"]]

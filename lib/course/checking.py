@@ -49,9 +49,8 @@ def estimate_f1(
         if sum(map(len, sums)) >= ENOUGH_ROWS:
             break
         query, rest = support.take(held), support.take(np.flatnonzero(~np.isin(group, group[held])))
-        texts = [*query.texts, *untagged]
-        tagger = make().fit(rest, texts)
-        chosen = tagger.decide(tagger.scores(texts).to_numpy())[: len(query)]
+        tagger = make().fit(rest, [*query.texts, *untagged])
+        chosen = tagger.decide(tagger.scores(query.texts).to_numpy())
         sums.append(np.stack([2 * (chosen & query.labels).sum(1), chosen.sum(1) + query.labels.sum(1)], axis=1))
     rows = np.concatenate(sums)
     samples = np.array([rows.sum(0), *(rows[random.randint(len(rows), size=len(rows))].sum(0) for _ in range(1000))])

@@ -9,15 +9,15 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, TypedDict
 
 from lib.errors import InputError
 from lib.formats.names import fold, fold_all, some
 from lib.formats.sheet import Exercise, Sheet
 
-SAME_EXERCISE = 0.8
-"""How alike two texts with one id must be to count as one exercise, reworded."""
+SAME_EXERCISE = 0.85
+"""The share of their letter pairs that two texts with one id must have in common to be one exercise, reworded."""
 
 
 class Past(TypedDict):
@@ -162,7 +162,10 @@ def match(old: Sequence[Exercise], new: Sequence[Exercise]) -> dict[int, int]:
 
 
 def _reworded(old: str, new: str) -> bool:
-    return SequenceMatcher(None, old[:500], new[:500], autojunk=False).ratio() >= SAME_EXERCISE
+    if len(old) == len(new) and all(before in (after, "?") for before, after in zip(old, new, strict=True)):
+        return True  # Excel saves a ? for each letter that its encoding lacks
+    first, second = (set(pairwise(fold(text))) for text in (old, new))
+    return 2 * len(first & second) > SAME_EXERCISE * (len(first) + len(second))
 
 
 def _plain_id(exercise: Exercise) -> str:

@@ -52,7 +52,7 @@ class Mapped:
         if alone := list(nx.isolates(self.graph)):
             lines.append(f"Concepts linked to no other: {some(alone)}.")
         if (early := self.taught_too_early) is not None:
-            lines.append(f"Concepts taught before a prerequisite: {early['concept'].nunique() or 'none'}.")
+            lines.append(f"Concepts that may be taught before a prerequisite: {early['concept'].nunique() or 'none'}.")
             lines += [
                 f"  {row.concept} ({row.order}) needs {row.prerequisite} ({row.prerequisite_order}): "
                 + (f"predicted, score {row.score:.2f}" if row.source == "predicted" else "given by you")

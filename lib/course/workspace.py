@@ -10,7 +10,7 @@ from lib.errors import InputError
 from lib.formats import limits, q_matrix
 from lib.formats.delimited import csv_bytes
 from lib.formats.folder import Folder, read_memory
-from lib.formats.moodle import Quiz
+from lib.formats.moodle import Quiz, moodle_tag
 from lib.formats.names import Names
 from lib.formats.sheet import Layout, Sheet, read_sheet
 from lib.formats.syllabus import Syllabus, read_syllabus
@@ -72,8 +72,9 @@ class Workspace:
             files[XLSX] = xlsx_bytes(header, rows)
         if self._quiz:
             tags = tagged.tags
+            ours = Names(map(moodle_tag, [*tagged.concepts, *self._memory().get("spellings", ())]))
             for position, row in match(self._quiz.sheet.exercises, self.exercises).items():
-                self._quiz.retag(position, tags[row], predicted=self.exercises[row].given is None)
+                self._quiz.retag(position, tags[row], self.exercises[row].given is None, ours)
             files[XML] = self._quiz.to_bytes()
             memory["offered"] = remember_offered(self._memory().get("offered", {}), self.exercises, tags)
         files |= q_matrix.q_matrix_files([exercise.id for exercise in self.exercises], tagged)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from lxml import etree
@@ -31,8 +31,9 @@ class Quiz:
     def __init__(self, path: Path, concepts: Names | None) -> None:
         # A picture is one text node, which may be larger than the parser's usual limit.
         parser = etree.XMLParser(resolve_entities=False, no_network=True, strip_cdata=False, huge_tree=True)
+        data = limits.read_bytes(path).lstrip(b" \t\r\n")
         try:
-            self._root = etree.fromstring(limits.read_bytes(path).lstrip(b" \t\r\n"), parser)
+            self._root = etree.fromstring(data, parser)
         except etree.XMLSyntaxError as error:
             raise InputError(f"{path} is not well-formed XML ({error.msg}): export it from Moodle again") from error
         declared = self._root.getroottree().docinfo.internalDTD
@@ -40,6 +41,10 @@ class Quiz:
             raise InputError(f"{path} declares XML entities, which are never expanded: export it from Moodle again")
         if self._root.tag != "quiz":
             raise InputError(f"{path} is not Moodle XML, whose outermost element is <quiz>")
+        for name in set(re.findall(rb"<(\w{1,40})></\1>", data)):  # lxml would write these as <text/>
+            for element in self._root.iter(name.decode()):
+                if element.text is None:
+                    element.text = ""
         self._concepts = None if concepts is None else _by_tag(concepts.names)
         self._questions = [entry for entry in self._root.findall("question") if entry.get("type") not in NOT_EXERCISES]
         limits.within(len(self._questions), limits.ROWS, "questions", path)
@@ -76,17 +81,22 @@ class Quiz:
             return self._concepts.get(fold(moodle_tag(name)))
         return None if re.search("[;；]", name) else name
 
-    def retag(self, position: int, concepts: Sequence[str], predicted: bool) -> None:
-        """Make these the concepts of a question, counted from 0. Its other tags stay."""
+    def retag(self, position: int, concepts: Sequence[str], predicted: bool, ours: Container[str]) -> None:
+        """Make these the concepts of a question, counted from 0. Its other tags stay.
+
+        `ours` holds the names that are or were concepts, which is all there is to go by without a list.
+        """
         question = self._questions[position]
         missing = _by_tag(concepts)
         wanted = set(missing)
-        for mark in _marks(question):
+        marks = _marks(question)
+        for mark in marks:
             _remove(mark)
         for tag in _tags(question):
             key = fold(moodle_tag(_text(tag, "text")))
             missing.pop(key, None)
-            if key not in wanted and self._concept(tag):
+            listed = self._concepts is not None and key in self._concepts
+            if key not in wanted and (listed or (key in ours and (marks or self._concepts is None))):
                 _remove(tag)
         if missing and question.find("tags") is None:
             _append(question, etree.Element("tags"), depth=2)
