@@ -1,0 +1,5 @@
+"""`fast`, the default tagger: closed-form evidence, weighed by small networks that ship with it."""
+
+from lib.linking.fast.tagger import Fast
+
+LINKER = Fast

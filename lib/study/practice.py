@@ -1,0 +1,88 @@
+"""Practice episodes for `fast`: the development banks, cut and tagged in the many ways that users' banks are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import RandomState
+
+from lib.bank import Bank
+from lib.datasets import load_bank
+from lib.encoder import Encoder
+from lib.episodes import minimum_including
+
+SOURCES = {
+    "gate": ["gate", "gate_subjects"],
+    "tal": ["tal", "tal_routes"],
+    "exercism": ["exercism"],
+    "course": ["course"],
+}
+"""Banks of one source share their exercises, so they are left out together."""
+SHARES = {"gate": 3, "gate_subjects": 2, "tal": 3, "tal_routes": 2, "exercism": 1, "course": 3}
+
+
+class Practice(NamedTuple):
+    """An episode in which the tagger reads the first `pooled` queries beforehand."""
+
+    support: Bank
+    query: Bank
+    pooled: int
+
+
+def practice_episodes(banks: Sequence[str], seed: int = 0) -> Iterator[Practice]:
+    """An endless, repeatable stream."""
+    random = RandomState(seed)
+    names = [name for name in banks for _ in range(SHARES[name])]
+    while True:
+        bank = _cut(load_bank(random.choice(names)), random)
+        rows = _tagged_rows(bank, random)
+        if random.rand() < 0.5:
+            bank = replace(bank, descriptions={})
+        if len(rows) >= len(bank.concepts) and random.rand() < 0.08:
+            bank = Bank(bank.texts, tuple(f"K{number}" for number in range(len(bank.concepts))), bank.labels)
+        support, query = bank.take(rows), bank.take(np.setdiff1d(np.arange(len(bank)), rows))
+        if len(query) >= 15:
+            yield Practice(support, query, len(query) if random.rand() < 0.85 else random.choice([0, 10]))
+
+
+def _cut(bank: Bank, random: RandomState) -> Bank:
+    """Some of the concepts and their exercises, at times with broad concepts, a dominant one, or strays."""
+    centroids = bank.labels.T @ Encoder().encode(bank.texts) / bank.labels.sum(axis=0)[:, None]
+    centroids -= centroids.mean(axis=0)
+    centroids /= np.linalg.norm(centroids, axis=1, keepdims=True)
+
+    def related(columns: np.ndarray) -> np.ndarray:
+        return columns[np.argsort(-centroids[columns] @ centroids[random.choice(columns)], kind="stable")]
+
+    columns = np.arange(len(bank.concepts))
+    if (chance := random.rand()) < 0.8:
+        size = _between(1, 10, random) if chance < 0.12 else _between(10, 70, random)
+        columns = (related(columns) if random.rand() < 0.6 else random.permutation(columns))[:size]
+    labels, concepts = bank.labels[:, columns], [bank.concepts[column] for column in columns]
+    kept = labels.any(axis=1)
+    if random.rand() < (0.5 if len(columns) < 3 else 0.1):
+        kept |= random.rand(len(bank)) < random.uniform(0.1, 1) * kept.mean()
+    for part in range(random.choice(3, p=[0.85, 0.1, 0.05])):
+        members = related(columns)[: 1 + int(len(columns) * random.uniform(0.2, 0.9))]
+        labels, concepts = np.c_[labels, bank.labels[:, members].any(axis=1)], [*concepts, f"part {part + 1}"]
+    if random.rand() < 0.15:
+        dominant = labels[:, labels.sum(axis=0).argmax()]
+        kept &= dominant | (random.rand(len(bank)) < max(0.15, dominant.sum() / kept.sum()))
+    rows = random.permutation(np.flatnonzero(kept))[: random.choice([60, 300, 600, 1000], p=[0.07, 0.38, 0.3, 0.25])]
+    return Bank(bank.texts, tuple(concepts), labels, bank.descriptions).take(rows)
+
+
+def _tagged_rows(bank: Bank, random: RandomState) -> np.ndarray:
+    """The study's few shots, at times for only some of the concepts, or the first rows of a shuffled bank."""
+    if random.rand() < 0.4:
+        return np.arange(min(int(0.8 * len(bank)), _between(0.4 * len(bank.concepts), 40 * len(bank.concepts), random)))
+    shots = random.choice([0, 1, 1, 1, 2, 3, 5, 5, 10])
+    taught = (bank.labels.sum(axis=0) >= shots) & (random.rand(len(bank.concepts)) < random.choice([1] * 7 + [0.6]))
+    return minimum_including(
+        Bank(bank.texts, tuple(np.array(bank.concepts)[taught]), bank.labels[:, taught]), shots, random.randint(2**31)
+    )
+
+
+def _between(low: float, high: float, random: RandomState) -> int:
+    return int(np.exp(random.uniform(np.log(low), np.log(high))))
