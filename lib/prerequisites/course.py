@@ -71,6 +71,11 @@ def folds(rows: Sequence[Labelled], count: int, seed: int = 0) -> NDArray[np.int
     return np.array([fold[tuple(sorted(row[:2]))] for row in rows], dtype=np.int64)
 
 
+def draws(rows: Sequence[Labelled], random: np.random.RandomState) -> NDArray[np.float64]:
+    """A number between 0 and 1 for each row, for taking a share of them. A pair and its reverse get the same."""
+    return random.permutation(200)[folds(rows, 200, random.randint(2**31))] / 200
+
+
 @cache
 def syllabi() -> dict[str, Course]:
     """Ten small courses by subject, in English, Italian and Chinese. They are model-written and model-labelled."""

@@ -21,13 +21,18 @@ def bare(name: str) -> str:
     return re.sub(r"(?<=\S)( \([^()]*\)|（[^（）]*）)$", "", name)
 
 
+def first_sentence(text: str) -> str:
+    """The text up to its first full stop."""
+    return re.split(r"(?<=[.!?])\s", text, maxsplit=1)[0]
+
+
 def stems(text: str) -> list[str]:
     """The text's words, without case or ending."""
     return [_stem(word) for word in WORD.findall(unicodedata.normalize("NFKC", text).casefold())]
 
 
 def first_mentions(names: Sequence[list[str]], texts: Sequence[list[str]]) -> Matrix:
-    """How many words of a concept's text (row) come before another concept's name (column); infinite if it is absent."""
+    """How many words of a concept's text (row) come before another concept's name (column), or infinity."""
     beginning: dict[str, dict[int, dict[tuple[str, ...], list[int]]]] = defaultdict(dict)
     for column, name in enumerate(names):
         if name:

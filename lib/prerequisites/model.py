@@ -18,7 +18,7 @@ from lib.prerequisites.evidence import Evidence
 from lib.prerequisites.reading import Reading
 from lib.prerequisites.weights import Weights, shipped
 
-VERSION = 1
+VERSION = 2
 MOST_CONCEPTS = 3000
 
 
@@ -45,7 +45,9 @@ class PrerequisiteModel:
         if course.known:
             if not self.weights.network:
                 raise InputError("these weights were trained without the network that reads known pairs")
-            log_odds = self.weights.network(evidence.features(log_odds, reading))
+            # With only a few known pairs the network is noisier than the prior, so it takes over gradually.
+            trust = len(course.known) / (len(course.known) + len(course.concepts) / 3)
+            log_odds = (1 - trust) * log_odds + trust * self.weights.network(evidence.features(log_odds, reading))
         scores = np.where(evidence.settled, evidence.implied & ~evidence.no, expit(log_odds))
         np.fill_diagonal(scores, 0)
         self._fitted = reading, evidence, scores

@@ -1,6 +1,5 @@
 """Fitting the weights to labelled courses. Both answers weigh the same, so a score of 0.5 is an even chance."""
 
-import re
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,15 +15,16 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
-from lib.prerequisites.course import Course, Labelled, Matrix, folds, labels, syllabi, without
+from lib.prerequisites.course import Course, Labelled, Matrix, draws, folds, labels, syllabi, without
 from lib.prerequisites.evidence import Evidence
+from lib.prerequisites.mentions import first_sentence
 from lib.prerequisites.reading import Reading
 from lib.prerequisites.weights import Network, Prior, Weights
 
 PENALTY = 0.7
 """Strong, since a prior that fits three domains closely fails on the fourth."""
 SHARES_KNOWN = (0.6, 0.25, 0.08, 0.025)
-SHARES_OF_EDGES = (0.7, 0.4, 0.15)
+SHARES_OF_EDGES = (0.8, 0.6, 0.4, 0.25, 0.15, 0.05)
 DIGITS = 5
 
 
@@ -50,7 +50,7 @@ class Lesson:
 def view(course: Course, texts: str) -> Course:
     """The course with its "pages" whole, with the first "sentence" of each, or with "names" alone."""
     if texts == "sentence":
-        opening = {name: re.split(r"(?<=[.!?])\s", text, maxsplit=1)[0] for name, text in course.descriptions.items()}
+        opening = {name: first_sentence(text) for name, text in course.descriptions.items()}
         return replace(course, descriptions=opening)
     return replace(course, descriptions={"pages": course.descriptions, "names": {}}[texts])
 
@@ -60,13 +60,13 @@ def train(
     model: str,
     network: bool = True,
     drop: Collection[str] = (),
-    subjects: Collection[str] | None = None,
+    left_out: str | None = None,
 ) -> Weights:
-    """Weights from `courses`, which have pages, and from the syllabi of `subjects` (all by default).
+    """Weights from `courses`, which have pages, and from the syllabi, except that of the subject `left_out`.
 
     `drop` names groups of features to do without. With no `network`, the weights cannot use known pairs.
     """
-    written = [course for subject, course in syllabi().items() if subjects is None or subject in subjects]
+    written = [course for subject, course in syllabi().items() if subject != left_out]
 
     def lessons(some: Sequence[Course], views: Sequence[str], weight: float) -> list[Lesson]:
         seen = (view(course, texts) for course in some for texts in views)
@@ -148,7 +148,7 @@ def _situations(
             yield list(compress(rows, fold != number)), fold == number, 2
     for share in SHARES_KNOWN * (1 if complete else 2):
         for usable in (True, labels(rows) == 1):
-            draw = random.permutation(200)[folds(rows, 200, random.randint(2**31))] / 200
+            draw = draws(rows, random)
             yield list(compress(rows, (draw < share) & usable)), draw >= (0.6 if complete else 0.75), 1
     if complete:
         direct = sorted(nx.transitive_reduction(nx.DiGraph([row[:2] for row in rows if row[2]])).edges)

@@ -1,0 +1,79 @@
+"""The ways of dividing labelled pairs into those that a method knows and those that it is asked.
+
+Only `in` and `cross` ask the gold test. Except in those official files, a pair and its reverse stay on one side.
+
+| Scenario | Known | Asked |
+| --- | --- | --- |
+| in | the domain's training file | its gold test |
+| cross | no label of the domain | its gold test |
+| transfer | no label of the domain | its training file |
+| folds, holdout | four fifths of the training file | the other fifth: five times, or once |
+| positives | as folds, without the negative pairs | as folds |
+| few | 20 positive pairs, drawn five times | the rest of the training file |
+| unseen | the pairs without a third of the concepts | the pairs among that third, three times |
+| seen | as many pairs as unseen, about any concepts | as unseen |
+| alcpl | no label of the domain | all of AL-CPL's pairs |
+| syllabus | no label of the subject | all pairs of a model-written syllabus |
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from lib.datasets import alcpl, prelearn
+from lib.errors import InputError
+from lib.prerequisites.course import Course, Labelled, draws, folds, labels, syllabi, without
+
+Rows = Sequence[Labelled]
+FEW = 20
+
+
+def splits(scenario: str, domain: str) -> list[tuple[Course, Rows]]:
+    """The course with the pairs that are known, and the rows to ask, for each repeat."""
+    if scenario == "syllabus":
+        return [(replace(syllabi()[domain], known=()), syllabi()[domain].known)]
+    load = alcpl.load_domain if scenario == "alcpl" else prelearn.load_domain
+    course = load(domain)
+    if scenario in ("in", "cross"):
+        return [(course if scenario == "in" else replace(course, known=()), prelearn.gold_pairs(domain))]
+    if scenario in ("transfer", "alcpl"):  # the domains overlap, and the weights learn from the other three
+        return [(replace(course, known=()), without(course.known, _elsewhere(domain, load)))]
+    return [(replace(course, known=tuple(known)), asked) for known, asked in divide(course, scenario)]
+
+
+def pooled(domain: str) -> Course:
+    """What B4DS trains on across domains: the other training files, without this domain's test pairs."""
+    known = without(sorted(set(_elsewhere(domain, prelearn.load_domain))), prelearn.gold_pairs(domain))
+    concepts = sorted({concept for other in prelearn.DOMAINS for concept in prelearn.load_domain(other).concepts})
+    return Course(tuple(concepts), prelearn.pages(), known)
+
+
+def divide(course: Course, scenario: str) -> Iterator[tuple[Rows, Rows]]:
+    """The known and the asked rows of a scenario that stays inside one file of labelled pairs."""
+    rows, random = course.known, np.random.RandomState(0)
+    if scenario in ("folds", "holdout", "positives"):
+        fold, usable = folds(rows, 5), (labels(rows) == 1) | (scenario != "positives")
+        for number in range(1 if scenario == "holdout" else 5):
+            yield list(compress(rows, (fold != number) & usable)), list(compress(rows, fold == number))
+    elif scenario == "few":
+        for _ in range(5):
+            known = [rows[i] for i in random.permutation(np.flatnonzero(labels(rows)))[:FEW]]
+            yield known, without(rows, known)
+    elif scenario in ("seen", "unseen"):
+        third = random.permutation(len(course.concepts)) % 3
+        for number in range(3):
+            held = set(compress(course.concepts, third == number))
+            asked = [row for row in rows if held.issuperset(row[:2])]
+            known = [row for row in rows if held.isdisjoint(row[:2])]
+            if scenario == "seen":
+                rest = without(rows, asked)
+                known = list(compress(rest, draws(rest, random) < len(known) / len(rest)))
+            yield known, asked
+    else:
+        raise InputError(f"there is no scenario {scenario!r}")
+
+
+def _elsewhere(domain: str, load: Callable[[str], Course]) -> list[Labelled]:
+    return [row for other in prelearn.DOMAINS if other != domain for row in load(other).known]

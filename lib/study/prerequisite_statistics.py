@@ -1,0 +1,64 @@
+"""The task of describing a PRELEARN domain: its size, its leaks, and which way each feature points in training."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from lib.datasets import download, prelearn
+from lib.prerequisites.course import labels
+from lib.prerequisites.mentions import first_mentions
+from lib.prerequisites.reading import Reading
+from lib.study.prerequisites import our_versions
+
+VERSION = 1
+TOLERANCE = 0.03
+
+
+def identity(domain: str, model: str) -> dict[str, Any]:
+    data = download.checksum(prelearn.SOURCE)
+    return {"domain": domain, "model": model, "data": data, "versions": [VERSION, *our_versions()]}
+
+
+def models(model: str, **_: Any) -> list[str]:
+    return [model]
+
+
+def rough_seconds(**_: Any) -> float:
+    return 2
+
+
+def measure(domain: str, model: str) -> dict[str, Any]:
+    course, test = prelearn.load_domain(domain), prelearn.gold_pairs(domain)
+    trained, positives = {row[:2] for row in course.known}, [row for row in course.known if row[2]]
+    reading, (rows, columns) = Reading(course, model), course.places(positives)
+    named = np.isfinite(first_mentions(reading.names, reading.words))
+    lengths = np.array([len(concept) for concept in course.concepts])
+    clues = {
+        "names: shorter": lengths[:, None] - lengths,
+        "mentions: named at all": 1 * named,
+        **dict(reading.features()),
+    }
+    signs = {name: np.sign((clue - clue.T).round(9)[rows, columns]) for name, clue in clues.items()}
+    hubs = Counter(before for _, before, _ in positives).most_common(3)
+    return {
+        "sizes": {
+            "concepts": len(course.concepts),
+            "training pairs": len(course.known),
+            "positive in training": len(positives),
+            "test pairs": len(test),
+            "positive in the test": int(labels(test).sum()),
+            "test pairs also in training": sum(row[:2] in trained for row in test),
+            "training positives with their reverse in training": sum(row[1::-1] in trained for row in positives),
+            "test positives with their reverse in training": sum(row[1::-1] in trained for row in test if row[2]),
+        },
+        "named": round(named[rows, columns].mean(), 3),
+        "named_in_reverse": round(named[columns, rows].mean(), 3),
+        "hubs": [concept for concept, _ in hubs],
+        # The share of positive pairs in which a clue points the right way, a tie counting as half.
+        "direction": {name: round((sign.mean() + 1) / 2, 3) for name, sign in signs.items() if sign.any()},
+    }
+
+
+def headline(result: dict[str, Any]) -> dict[str, float]:
+    return {**result["sizes"], **result["direction"]}
