@@ -227,3 +227,11 @@ def test_rows_checked_in_our_order_do_not_enter_the_estimate():
     assert "No estimate" in tag("bank.csv", "out").summary()
     edit("bank.csv", "q29", concepts="stack")
     assert tag("bank.csv", "out").estimate.rows == 30
+
+
+@pytest.mark.parametrize("again", ["bank.csv", "out/tags.csv"])
+def test_names_destroyed_by_a_western_encoding_are_no_corrections(again):
+    tag(write("bank.csv", "text,concepts\n入栈,栈\n出队,队列\n"), "out")
+    Path("out/tags.csv").write_bytes(Path("out/tags.csv").read_text("utf-8-sig").encode("cp1252", "replace"))
+    with pytest.raises(InputError, match=r"row 2: the concept '\?' lost its letters"):
+        tag(again, "out")

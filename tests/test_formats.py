@@ -135,10 +135,10 @@ def test_spellings_of_a_concept_are_one_concept():
     ("name", "content", "message"),
     [
         ("b.csv", "id,text\n1,a\n\n1,b\n", "row 4: the id '1' is also in row 2"),
-        ("b.csv", "Quiz\nid,Question\n1,Pop the stack\n", "no column 'text'.*--text-column 'Question'"),
+        ("b.csv", "Quiz\nid,Question\n1,Pop the stack\n", 'no column .text.*--text-column "Question"'),
         ("b.csv", "text,concepts\na,stack\nb,stak\n", "row 3: 'stak'.*Did you mean 'stack'"),
         ("b.csv", "text,concepts\na,stack/queue\n", "row 2.*';'"),
-        ("b.csv", "text,Topic\na,stack\n", "--concepts-column 'Topic'"),
+        ("b.csv", "text,Topic\na,stack\n", '--concepts-column "Topic"'),
         ("b.csv", "id,text,concepts\n1,Push a, then pop,\n", "row 2 has 4 cells"),
         ("b.csv", 'id,text\n1,a\n2,"b\n3,c\n', "row 3: a quotation mark"),
         ("b.csv", "text,Text\na,b\n", "2 columns named 'text'"),

@@ -15,6 +15,8 @@ FOLDS = 5
 FEWEST_ROWS = 30
 ENOUGH_ROWS = 400
 """No further fold is fitted once this many rows have been scored."""
+MOST_UNTAGGED = 400
+"""The folds see a sample of the untagged rows, which keeps a rerun quick and the estimate slightly low."""
 
 
 class Estimate(NamedTuple):
@@ -44,12 +46,14 @@ def estimate_f1(
     if len(scored) < FEWEST_ROWS:
         return None
     random = np.random.RandomState(0)
+    pool = sorted(set(untagged))
+    pool = [pool[row] for row in random.permutation(len(pool))[:MOST_UNTAGGED]]
     sums: list[NDArray[np.integer]] = []
     for held in progress(np.array_split(random.permutation(scored), FOLDS), "Estimating accuracy"):
         if sum(map(len, sums)) >= ENOUGH_ROWS:
             break
         query, rest = support.take(held), support.take(np.flatnonzero(~np.isin(group, group[held])))
-        tagger = make().fit(rest, [*query.texts, *untagged])
+        tagger = make().fit(rest, [*query.texts, *pool])
         chosen = tagger.decide(tagger.scores(query.texts).to_numpy())
         sums.append(np.stack([2 * (chosen & query.labels).sum(1), chosen.sum(1) + query.labels.sum(1)], axis=1))
     rows = np.concatenate(sums)

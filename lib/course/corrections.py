@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import Any, TypedDict
 
 from lib.errors import InputError
-from lib.formats.names import fold, fold_all, some
+from lib.formats.names import fold, fold_all, lost_letters, some
 from lib.formats.sheet import Exercise, Sheet
 
 SAME_EXERCISE = 0.85
@@ -67,7 +67,7 @@ def merge(sheet: Sheet, earlier: Sequence[Sheet], edited: Sequence[Sheet], pasts
         if winner.given is not None and _tags(winner) != _tags(exercise):
             (carried if exercise.given is None else overruled).append(exercise.id)
     if carried or overruled:
-        merged.notes.append(f"Kept {len(carried + overruled):,} corrections found in the output folder.")
+        merged.notes.append(f"Corrections taken from the output folder: {len(carried + overruled):,}.")
     if overruled:
         merged.notes.append(f"Corrections overrule the tags in {sheet.path} for: {some(overruled)}.")
     return merged
@@ -123,13 +123,26 @@ def _refuse_to_drop(corrections: list[Exercise], sheet: Sheet) -> None:
         )
 
 
+def refuse_lost_letters(sheet: Sheet, concepts: Sequence[str]) -> None:
+    """Stop at a file whose concept names were destroyed in saving: they would pass for corrections."""
+    for exercise in sheet.exercises:
+        for tag in exercise.given or ():
+            if "?" in tag and tag not in concepts and any(lost_letters(tag, name) for name in concepts):
+                raise InputError(
+                    f"{exercise.place}: the concept {tag!r} lost its letters when the file was saved. If it is still "
+                    "open, save it again as 'CSV UTF-8' or xlsx. If not, move it away and run on the original bank."
+                )
+
+
 def forget_offered(sheet: Sheet, offered: dict[str, list[list[str]]]) -> None:
     """Untag the questions that carry our own earlier predictions, as they do after a trip through Moodle."""
     returned = [exercise for exercise in sheet.exercises if _tags(exercise) in offered.get(_text_key(exercise), [])]
     for exercise in returned:
         exercise.given = None
     if returned:
-        sheet.notes.append(f"{len(returned):,} questions carry earlier predictions, which were not taken for yours.")
+        sheet.notes.append(
+            f"Questions whose tags are earlier predictions, and so not taken for yours: {len(returned):,}."
+        )
 
 
 def remember_offered(
@@ -162,10 +175,8 @@ def match(old: Sequence[Exercise], new: Sequence[Exercise]) -> dict[int, int]:
 
 
 def _reworded(old: str, new: str) -> bool:
-    if len(old) == len(new) and all(before in (after, "?") for before, after in zip(old, new, strict=True)):
-        return True  # Excel saves a ? for each letter that its encoding lacks
     first, second = (set(pairwise(fold(text))) for text in (old, new))
-    return 2 * len(first & second) > SAME_EXERCISE * (len(first) + len(second))
+    return lost_letters(old, new) or 2 * len(first & second) > SAME_EXERCISE * (len(first) + len(second))
 
 
 def _plain_id(exercise: Exercise) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lib.bank import Bank
-from lib.course.corrections import forget_offered, match, merge, remember_offered
+from lib.course.corrections import forget_offered, match, merge, refuse_lost_letters, remember_offered
 from lib.errors import InputError
 from lib.formats import limits, q_matrix
 from lib.formats.delimited import csv_bytes
@@ -42,11 +42,13 @@ class Workspace:
             )
             if self._quiz:
                 self.sheet = self._read(bank, layout)
-        if self._quiz:
+        if self._quiz and not self.sheet.ours and self._name != XML:
             forget_offered(self.sheet, self._memory().get("offered", {}))
 
         earlier = {name: self._read_earlier(name) for name in BANKS if self._may_hold_corrections(name)}
         edited = [output for name, output in earlier.items() if self.folder.edited(name)]
+        for output in (self.sheet, *edited):
+            refuse_lost_letters(output, self._memory().get("spellings", ()))
         self._merged = merge(self.sheet, list(earlier.values()), edited, self.folder.memory.get("exercises", {}))
         self.syllabus = self._listed or Syllabus(self._concepts_in_use())
         self.has_list = self._listed is not None

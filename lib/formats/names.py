@@ -11,6 +11,7 @@ from functools import lru_cache
 from lib.errors import InputError
 
 TYPOGRAPHY = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u2060\ufeff")
+CONTROL = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]")
 MARKS = dict.fromkeys(["x", "true", "yes", "y", "✓", "✔", "√", "vero", "sì", "是"], 1)
 MARKS |= dict.fromkeys(["", "false", "no", "n", "falso", "否"], 0)
 
@@ -18,7 +19,7 @@ MARKS |= dict.fromkeys(["", "false", "no", "n", "falso", "否"], 0)
 @lru_cache(maxsize=1 << 14)
 def fold(name: str) -> str:
     """What two spellings of a name share: no case, no stray space, no typographic quote or dash."""
-    return " ".join(unicodedata.normalize("NFKC", name).translate(TYPOGRAPHY).casefold().split())
+    return tidy(unicodedata.normalize("NFKC", name).translate(TYPOGRAPHY).casefold())
 
 
 def fold_all(names: Iterable[str]) -> list[str]:
@@ -33,8 +34,14 @@ def mark(cell: str) -> int | None:
 
 
 def tidy(name: str) -> str:
-    """The name as typed, with single spaces."""
-    return " ".join(name.split())
+    """The name as typed, with single spaces and no control characters."""
+    return " ".join(CONTROL.sub(" ", name).split())
+
+
+def lost_letters(saved: str, original: str) -> bool:
+    """Whether `saved` is `original` with a ? for some letters, as Excel writes those that an encoding lacks."""
+    pairs = zip(saved, original, strict=True)
+    return len(saved) == len(original) and saved != original and all(a == b or (a == "?" and b > "~") for a, b in pairs)
 
 
 def some(names: Sequence[str], most: int = 8) -> str:
@@ -74,8 +81,8 @@ class Names:
         spelling |= {fold(name): name for name in established if fold(name) in spelling}
         return cls(spelling[key] for key in sorted(spelling) if not misjoined(spelling[key], spelling))
 
-    def __contains__(self, name: str) -> bool:
-        return fold(name) in self._spelling
+    def __contains__(self, name: object) -> bool:
+        return fold(str(name)) in self._spelling
 
     def resolve(self, typed: Iterable[str], place: str) -> tuple[str, ...]:
         """The list's spelling of each name, once. An unknown name is an error at `place`."""

@@ -103,7 +103,7 @@ def _from_bank(table: Table, concepts: Names | None, layout: Layout) -> Sheet:
     if table.find(text) is None:
         longest = max(range(len(table.header)), key=lambda column: sum(len(row[column]) for row in table.rows))
         likely = table.header[longest][:40]
-        table.require(text, f"If the questions are under {likely!r}, give --text-column {likely!r}.")
+        table.require(text, f'If the questions are under {likely!r}, give --text-column "{likely}".')
     for option, title in (("--id-column", layout.id_column), ("--concepts-column", layout.concepts_column)):
         if title:
             table.require(title, f"Check the spelling of {option}.")
@@ -120,7 +120,7 @@ def _from_bank(table: Table, concepts: Names | None, layout: Layout) -> Sheet:
 
 
 def _mark_columns(table: Table, free: Sequence[int], concepts: Names | None) -> list[str]:
-    """The 0/1 columns that are concepts: those in the list or, with no list, all."""
+    """The 0/1 columns that are concepts: those in the list or, with no list, all, if there are several."""
     marked = []
     for column in free:
         title = table.header[column]
@@ -133,7 +133,7 @@ def _mark_columns(table: Table, free: Sequence[int], concepts: Names | None) -> 
             table.notes.append(f"The column {title!r} holds more than 0 and 1, so it was not read as a concept.")
         elif None not in marks:
             table.notes.append(f"The 0/1 column {title!r} is not in the concept list, so it was not read as a concept.")
-    return marked
+    return marked if concepts or len(marked) > 1 else []
 
 
 def _ticked(table: Table, titles: Sequence[str]) -> list[list[str]]:
@@ -154,7 +154,7 @@ def _refuse_overlooked_tags(table: Table, free: Sequence[int], concepts: Names) 
         if names and sum(name in concepts for name in names) > len(names) / 2:
             raise InputError(
                 f"{table.path} has no column 'concepts', but {table.header[column]!r} holds concepts. To learn from "
-                f"them, give --concepts-column {table.header[column]!r}; to ignore them, add a column 'concepts'."
+                f"them, give --concepts-column \"{table.header[column]}\"; to ignore them, add a column 'concepts'."
             )
 
 
