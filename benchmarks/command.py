@@ -1,7 +1,8 @@
 """The whole command, each time in a new process: `python -m benchmarks.command [--quick]`.
 
 The banks are made from the bundled course. Each exercise is one of its questions, followed by a number that makes it
-distinct, so that none is answered from the cache of embeddings. The model is downloaded and prepared beforehand.
+distinct, so that none is answered from the cache of embeddings. They are short: about 20 words each. The first bank,
+of one exercise, shows the cost of starting, and includes the download if the model is not yet cached.
 """
 
 import argparse
@@ -48,9 +49,9 @@ def measure(folder: Path, sizes: list[int], rerun_at: int) -> list[dict[str, Any
     course = load_bank("course")
     tags = [";".join(names) for names in course.tags]
     write_example(folder)
-    rows = [run("--help", None, folder, "--help")]
+    rows = [run("--help", None, folder, "--help") | {"peak_gigabytes": None}]  # it would be this process's, at the fork
     pd.DataFrame({"text": ["Warm up."], "concepts": ["stack"]}).to_csv(folder / "first.csv", index=False)
-    rows.append(run("first use: prepare the model", 1, folder, "tag first.csv --out first"))
+    rows.append(run("tag", 1, folder, "tag first.csv --out first"))
     for size in sizes:
         texts = [f"{course.texts[i % len(course)]} ({size + i})" for i in range(size)]
         bank = pd.DataFrame({"text": texts, "concepts": tags[:TAGGED] + [""] * (size - TAGGED)})
