@@ -1,8 +1,10 @@
 """Pretrained models, by hub name or folder."""
 
+import warnings
 from pathlib import Path
 
 from lib.errors import InputError
+from lib.progress import say
 
 SMALL_FILES = ["*config.json", "*token*.json", "modules.json", "vocab.*", "merges.txt", "*.model"]
 WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
@@ -12,6 +14,7 @@ def model_folder(model: str) -> Path:
     """The folder that holds `model`. It is downloaded once; after that the network is never asked."""
     if Path(model).is_dir():
         return Path(model)
+    warnings.filterwarnings("ignore", "IProgress not found")  # about notebook progress bars, which we do not use
     from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.utils import disable_progress_bars
 
@@ -19,10 +22,11 @@ def model_folder(model: str) -> Path:
         config = try_to_load_from_cache(model, "config.json")
         if isinstance(config, str) and _is_whole(Path(config).parent):
             return Path(config).parent
+        say(f"Downloading {model}. This happens once.")
         with disable_progress_bars():
             # Weights come last, so a folder that has them has the rest. Some models, the paper's RoBERTa among them,
             # are published only in torch's own format, which transformers reads as plain tensors.
-            for files in (SMALL_FILES, WEIGHTS[0], WEIGHTS[1]):
+            for files in (SMALL_FILES, *WEIGHTS):
                 folder = Path(snapshot_download(model, allow_patterns=files))
                 if _is_whole(folder):
                     return folder

@@ -41,12 +41,12 @@ class Pretrained:
 @lru_cache(maxsize=1)
 def load_pretrained(model: str) -> Pretrained:
     """Load a model of the BERT or RoBERTa family by hub name or folder."""
+    folder = model_folder(model)
     from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    folder = model_folder(model)
     try:
         family = AutoConfig.from_pretrained(folder).model_type
         if family not in FAMILIES:

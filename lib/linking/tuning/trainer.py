@@ -61,6 +61,9 @@ class FineTuned(Linker):
         """Tokens whose embeddings the head trains."""
         return set()
 
+    def _head_rate(self) -> float:
+        return self.learning_rate
+
     def _backward(self, texts: Sequence[Tokens], labels: Tensor) -> Tensor:
         """Add the batch's gradients, and return its loss: the paper's Equation 4."""
         losses = F.binary_cross_entropy_with_logits(self._logits(texts), labels, reduction="none")
@@ -108,14 +111,17 @@ class FineTuned(Linker):
         return {name: weight for name, weight in self.network.named_parameters() if weight.requires_grad}
 
     def _train(self, texts: list[Tokens], labels: Tensor) -> None:
-        optimiser = torch.optim.Adam(self._trained().values(), lr=self.learning_rate, fused=True)
+        rates = [self.learning_rate, self._head_rate()]
+        parts = zip(self.network, rates, strict=True)
+        optimiser = torch.optim.Adam([{"params": part.parameters(), "lr": rate} for part, rate in parts], fused=True)
         steps = self.epochs * math.ceil(len(texts) / self.batch_size)
         losses = []
         self.network.train()
         for step, rows in enumerate(progress(self.batches(len(texts)), "training", steps)):
             if self.schedule:
                 share = min((step + 1) / math.ceil(steps / 10), (steps - step) / (0.9 * steps), 1)
-                optimiser.param_groups[0]["lr"] = self.learning_rate * share
+                for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                    group["lr"] = rate * share
             losses.append(self._backward([texts[row] for row in rows], labels[rows]))
             optimiser.step()
             optimiser.zero_grad()
