@@ -22,7 +22,8 @@ class TunedTagBert(TagBert):
     schedule: bool = True
     balanced: bool = True
     tuned_layers: int | None = 4
-    head_rate: float = 1e-2
+    ratio: float = 0.7
+    head_rate: float = 2e-3
 
     def _head_rate(self) -> float:
         return self.head_rate
