@@ -16,9 +16,9 @@ from lib.linking.fast.mixer import FORMAT, WEIGHTS, Mixer, log_odds, stack, weig
 from lib.progress import progress
 from lib.study.practice import SHARES, Practice, practice_episodes
 
-ROUNDS = 3
+ROUNDS = 4
 EPISODES = 400
-STEPS = 2000
+STEPS = 2500
 HIDDEN, CALIBRATING = 24, 16
 ROWS_AN_EPISODE, ROWS_A_STEP, EPISODES_A_STEP = 200, 24, 3
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,14 @@ SOURCES = {
     "course": ["course"],
 }
 """Banks of one source share their exercises, so they are left out together."""
-SHARES = {"gate": 3, "gate_subjects": 2, "tal": 3, "tal_routes": 2, "exercism": 1, "course": 3}
+SHARES = {
+    "gate": 3,
+    "gate_subjects": 2,
+    "tal": 3,
+    "tal_routes": 2,
+    "exercism": 1,
+    "course": 3,
+}
 
 
 class Practice(NamedTuple):
@@ -35,15 +43,56 @@ def practice_episodes(banks: Sequence[str], seed: int = 0) -> Iterator[Practice]
     random = RandomState(seed)
     names = [name for name in banks for _ in range(SHARES[name])]
     while True:
-        bank = _cut(load_bank(random.choice(names)), random)
+        name = random.choice(names)
+        bank = _cut(
+            _joined(name) if name in SOURCES and random.rand() < 0.15 else load_bank(name),
+            random,
+        )
         rows = _tagged_rows(bank, random)
         if random.rand() < 0.5:
             bank = replace(bank, descriptions={})
         if len(rows) >= len(bank.concepts) and random.rand() < 0.08:
-            bank = Bank(bank.texts, tuple(f"K{number}" for number in range(len(bank.concepts))), bank.labels)
-        support, query = bank.take(rows), bank.take(np.setdiff1d(np.arange(len(bank)), rows))
+            bank = Bank(
+                bank.texts,
+                tuple(f"K{number}" for number in range(len(bank.concepts))),
+                bank.labels,
+            )
+        support, query = (
+            bank.take(rows),
+            bank.take(np.setdiff1d(np.arange(len(bank)), rows)),
+        )
         if len(query) >= 15:
-            yield Practice(support, query, len(query) if random.rand() < 0.85 else random.choice([0, 10]))
+            yield Practice(
+                support,
+                query,
+                len(query) if random.rand() < 0.85 else random.choice([0, 10]),
+            )
+
+
+@cache
+def _joined(name: str) -> Bank:
+    """Exercises of up to four related parts, for the banks in which an exercise has several concepts of equal rank."""
+    bank, random = load_bank(name), RandomState(0)
+    vectors = Encoder().encode(bank.texts)
+    groups = [
+        [
+            first,
+            *random.choice(
+                np.argsort(-vectors @ vectors[first])[1 : len(bank) // 5],
+                random.randint(4),
+            ),
+        ]
+        for first in random.permutation(len(bank))[:500]
+    ]
+    texts = tuple("\n".join(bank.texts[row] for row in rows) for rows in groups)
+    joined = replace(
+        bank,
+        texts=texts,
+        labels=np.array([bank.labels[rows].any(axis=0) for rows in groups]),
+    )
+    return joined.about(
+        [concept for concept, used in zip(bank.concepts, joined.labels.any(axis=0), strict=True) if used]
+    )
 
 
 def _cut(bank: Bank, random: RandomState) -> Bank:
@@ -59,13 +108,19 @@ def _cut(bank: Bank, random: RandomState) -> Bank:
     if (chance := random.rand()) < 0.8:
         size = _between(1, 10, random) if chance < 0.12 else _between(10, 70, random)
         columns = (related(columns) if random.rand() < 0.6 else random.permutation(columns))[:size]
-    labels, concepts = bank.labels[:, columns], [bank.concepts[column] for column in columns]
+    labels, concepts = (
+        bank.labels[:, columns],
+        [bank.concepts[column] for column in columns],
+    )
     kept = labels.any(axis=1)
     if random.rand() < (0.5 if len(columns) < 3 else 0.1):
         kept |= random.rand(len(bank)) < random.uniform(0.1, 1) * kept.mean()
-    for part in range(random.choice(3, p=[0.85, 0.1, 0.05])):
-        members = related(columns)[: 1 + int(len(columns) * random.uniform(0.2, 0.9))]
-        labels, concepts = np.c_[labels, bank.labels[:, members].any(axis=1)], [*concepts, f"part {part + 1}"]
+    for _ in range(random.choice(3, p=[0.75, 0.2, 0.05])):
+        heads = random.permutation(columns)[: _between(2, max(2, len(columns) / 3), random)]
+        topic = (centroids[columns] @ centroids[heads].T).argmax(axis=1)
+        for number, head in enumerate(heads):
+            labels = np.c_[labels, bank.labels[:, columns[topic == number]].any(axis=1)]
+            concepts.append(f"{bank.concepts[head] if random.rand() < 0.6 else 'part'} {len(concepts)}")
     if random.rand() < 0.15:
         dominant = labels[:, labels.sum(axis=0).argmax()]
         kept &= dominant | (random.rand(len(bank)) < max(0.15, dominant.sum() / kept.sum()))
@@ -76,11 +131,18 @@ def _cut(bank: Bank, random: RandomState) -> Bank:
 def _tagged_rows(bank: Bank, random: RandomState) -> np.ndarray:
     """The study's few shots, at times for only some of the concepts, or the first rows of a shuffled bank."""
     if random.rand() < 0.4:
-        return np.arange(min(int(0.8 * len(bank)), _between(0.4 * len(bank.concepts), 40 * len(bank.concepts), random)))
+        return np.arange(
+            min(
+                int(0.8 * len(bank)),
+                _between(0.4 * len(bank.concepts), 40 * len(bank.concepts), random),
+            )
+        )
     shots = random.choice([0, 1, 1, 1, 2, 3, 5, 5, 10])
     taught = (bank.labels.sum(axis=0) >= shots) & (random.rand(len(bank.concepts)) < random.choice([1] * 7 + [0.6]))
     return minimum_including(
-        Bank(bank.texts, tuple(np.array(bank.concepts)[taught]), bank.labels[:, taught]), shots, random.randint(2**31)
+        Bank(bank.texts, tuple(np.array(bank.concepts)[taught]), bank.labels[:, taught]),
+        shots,
+        random.randint(2**31),
     )
 
 

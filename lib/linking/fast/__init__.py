@@ -3,3 +3,5 @@
 from lib.linking.fast.tagger import Fast
 
 LINKER = Fast
+
+__all__ = ["Fast"]

@@ -38,8 +38,8 @@ class Round:
     """What the memory teaches once the pool has labels."""
 
     labels: Matrix
-    ridge: Matrix
-    centroids: Matrix
+    coefficients: Matrix
+    """[kind, memory, concept]: the regressions, then the centroids."""
     prevalence: Matrix
     usual: Matrix = field(default_factory=_unset)
     """The mean and the deviation of each kind of vote over the pool."""
@@ -58,7 +58,8 @@ class Memory:
     """The examples' labels."""
     wording_ridge: Matrix
     meaning_ridge: Matrix
-    centroids: Matrix
+    coefficients: Matrix
+    """[kind, example, concept]: for the blended similarity, the regressions and then the centroids."""
     usual: Matrix = field(default_factory=_unset)
     """The mean and the deviation of each kind of match over the pool."""
     traits: Matrix = field(default_factory=_unset)
@@ -85,18 +86,27 @@ class Memory:
 
     def compare(self, texts: Sequence[str], points: Points, wording: Matrix, meaning: Matrix) -> Reading:
         """From the texts' cosines with the whole memory."""
-        similarity, examples, names = blend(wording, meaning), self.pooled, self.pooled + self.tagged
+        similarity, examples, names = (
+            blend(wording, meaning),
+            self.pooled,
+            self.pooled + self.tagged,
+        )
         named, mentions = match_names(self, texts, points, wording[:, names:], meaning[:, names:])
         taught = [
             wording[:, examples:] @ self.wording_ridge,
             meaning[:, examples:] @ self.meaning_ridge,
-            similarity[:, examples:] @ self.centroids,
+            *(similarity[:, examples:] @ self.coefficients),
         ]
         return Reading(similarity, np.stack([*named, *taught]), mentions)
 
     def first_evidence(self, reading: Reading) -> list[Matrix]:
         mentioned = np.log1p(reading.mentions[0].sum(axis=1, keepdims=True))
-        return [*standardise(reading.matches, self.usual), *reading.mentions, mentioned, *self.traits]
+        return [
+            *standardise(reading.matches, self.usual),
+            *reading.mentions,
+            mentioned,
+            *self.traits,
+        ]
 
     def later_evidence(self, lesson: Round, cast: Matrix, before: Matrix) -> list[Matrix]:
         """From the votes cast on some exercises, and their probabilities in the round before."""
@@ -115,7 +125,11 @@ class Memory:
 
 
 def match_names(
-    memory: Memory, texts: Sequence[str], points: Points, wording: Matrix, meaning: Matrix
+    memory: Memory,
+    texts: Sequence[str],
+    points: Points,
+    wording: Matrix,
+    meaning: Matrix,
 ) -> tuple[list[Matrix], Matrix]:
     """Likeness to each name and description, with the share of the name's n-grams in the text; and the mentions."""
     about = memory.targets[memory.tagged :]
@@ -127,10 +141,10 @@ def match_names(
 
 
 def votes(lesson: Round, similarity: Matrix) -> Matrix:
-    """What the memory says through a regression, through the concepts' centroids, and through near neighbours."""
+    """What the memory says through the regressions, through the concepts' centroids, and through near neighbours."""
     closeness = np.square(np.square(similarity.clip(0)))
     neighbours = closeness @ lesson.labels / (closeness.sum(axis=1, keepdims=True) + 1e-6)
-    return np.stack([similarity @ lesson.ridge, similarity @ lesson.centroids, neighbours])
+    return np.stack([*(similarity @ lesson.coefficients), neighbours])
 
 
 def among_concepts(measures: Matrix) -> Matrix:
@@ -139,7 +153,11 @@ def among_concepts(measures: Matrix) -> Matrix:
 
 def standardise(measures: Matrix, usual: Matrix) -> list[Matrix]:
     """Each measure as it is, against the exercise's other concepts, and against the concept's other exercises."""
-    return [*(5 * measures), *among_concepts(measures), *((measures - usual[0]) / (2 * usual[1]))]
+    return [
+        *(5 * measures),
+        *among_concepts(measures),
+        *((measures - usual[0]) / (2 * usual[1])),
+    ]
 
 
 def _mentions(texts: Sequence[str], concepts: Sequence[str], likely: np.ndarray) -> Matrix:
@@ -152,5 +170,9 @@ def _mentions(texts: Sequence[str], concepts: Sequence[str], likely: np.ndarray)
         found = {column: stems[column] for column in np.flatnonzero(likely[row]) if stems[column] in text}
         for column, stem in found.items():
             inside = sum(text.count(other) for other in found.values() if stem != other and stem in other)
-            mentions[:, row, column] = 1, text.count(stem) > inside, 1 - text.index(stem) / len(text)
+            mentions[:, row, column] = (
+                1,
+                text.count(stem) > inside,
+                1 - text.index(stem) / len(text),
+            )
     return mentions

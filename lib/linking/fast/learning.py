@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from lib.bank import Bank
+from lib.bank import Bank, Labels
 from lib.linking.fast.evidence import Memory, Round, among_concepts, match_names, votes
 from lib.linking.fast.ridge import BLOCK, Ridge, blocks
 from lib.linking.fast.space import Matrix, Space, blend, described
 
-WORDING_NOISE, MEANING_NOISE, EXAMPLE_NOISE, POOL_NOISE = 0.7, 1.0, 0.5, 1.5
+WORDING_NOISE, MEANING_NOISE, BLEND_NOISE, POOL_NOISE = 0.7, 1.0, 0.5, 1.5
+NAME_WEIGHT = 3
 
 
 class Learner:
@@ -32,9 +33,13 @@ class Learner:
             targets=targets,
             wording_ridge=Ridge(wording, WORDING_NOISE * ones).coefficients(targets),
             meaning_ridge=Ridge(meaning, MEANING_NOISE * ones).coefficients(targets),
-            centroids=Ridge(list(map(blend, wording, meaning)), ones).centroids(targets),
+            coefficients=_teach(
+                Ridge(list(map(blend, wording, meaning)), BLEND_NOISE * ones),
+                targets,
+                len(support),
+            ),
         )
-        del wording, meaning
+        del wording, meaning  # or they stay beside the pool's cosines
         self.reading = self.memory.compare(pool, self.points[:pooled], *self.cosines(slice(pooled), slice(size)))
         np.fill_diagonal(self.reading.similarity, 0)
         self.memory.usual = _usual(self.reading.matches)
@@ -45,19 +50,21 @@ class Learner:
         pooled, concepts = probabilities.shape
         labels = np.vstack([probabilities, self.memory.targets])
         prevalence = np.log(concepts * (probabilities.sum(axis=0) + 1) / (probabilities.sum() + concepts))
-        lesson = Round(labels, self.ridge.coefficients(labels), self.ridge.centroids(labels), prevalence)
+        lesson = Round(labels, _teach(self.ridge, labels, pooled + self.memory.tagged), prevalence)
         cast = votes(lesson, self.reading.similarity)
         # The zero on the diagonal has already taken away a similarity of 1.
-        cast[0] -= (self.ridge.influence[:pooled, None] - 1) * lesson.ridge[:pooled]
+        cast[:-2] -= (self.ridge.influence[:pooled, None] - 1) * lesson.coefficients[:-1, :pooled]
         lesson.usual = _usual(cast)
         self.memory.rounds.append(lesson)
         return cast
 
     @cached_property
     def ridge(self) -> Ridge:
-        noise = np.full(len(self.points), EXAMPLE_NOISE, dtype=np.float32)
+        noise = np.full(len(self.points), BLEND_NOISE, dtype=np.float32)
         noise[: self.memory.pooled] = POOL_NOISE
-        return Ridge([blend(*self.cosines(block, block)) for block in blocks(0, len(noise))], noise)
+        kernels = [blend(*self.cosines(block, block)) for block in blocks(0, len(noise))]
+        self.whole = None
+        return Ridge(kernels, noise)
 
     def cosines(self, rows: slice, columns: slice) -> tuple[Matrix, Matrix]:
         if self.whole:
@@ -82,6 +89,7 @@ class Learner:
             _shrunk_mean((labels * 5 * matches[2]).sum(axis=0), counts, 1),
             2 * _shrunk_mean((labels * mentions[0]).sum(axis=0), mentioned, 0.5),
             np.log(concepts * (in_pool + mentioned + 1) / (rows.stop + concepts)) / 2,
+            memory.targets[memory.tagged + len(support.concepts) :].sum(axis=0),  # has a description
             (floor + 0.5) / (counts.mean() + 0.5),
             np.log1p(counts.mean()) / 2,
             np.log(memory.cardinality),
@@ -91,18 +99,47 @@ class Learner:
         return np.stack(np.broadcast_arrays(*traits), dtype=np.float32)
 
 
+def example_labels(support: Bank) -> Labels:
+    """Of the tagged exercises, then of the names, then of the descriptions."""
+    names, has_description = np.eye(len(support.concepts), dtype=bool), described(support)
+    return np.vstack([support.labels, names, names[[name in has_description for name in support.concepts]]])
+
+
 def _targets(support: Bank) -> Matrix:
-    names, has_description = np.eye(len(support.concepts)), described(support)
-    targets = np.vstack([support.labels, names, names[[name in has_description for name in support.concepts]]])
+    targets = example_labels(support)
     none = ~targets.any(axis=1, keepdims=True)
     return (np.hstack([targets, none]) if none.any() else targets).astype(np.float32)
+
+
+def _teach(ridge: Ridge, labels: Matrix, exercises: int) -> Matrix:
+    """Regressions on all labels, on the names alone, and with the common concepts held back; then the centroids."""
+    is_name = (np.arange(len(labels)) >= exercises)[:, None]
+    by_exercises, by_names = (
+        ridge.coefficients(labels * ~is_name),
+        ridge.coefficients(labels * is_name),
+    )
+    sizes = np.where(is_name, NAME_WEIGHT * labels, labels).sum(axis=0)
+    balanced = (by_exercises + NAME_WEIGHT * by_names) * np.sqrt(sizes.mean() / sizes)
+    return np.stack(
+        [
+            by_exercises + by_names,
+            NAME_WEIGHT * by_names,
+            balanced,
+            ridge.centroids(labels),
+        ]
+    )
 
 
 def _usual(measures: Matrix) -> Matrix:
     """The mean and deviation over the pool. With few exercises they tend to 0 and 0.1."""
     pooled = measures.shape[1]
     mean = measures.sum(axis=1, keepdims=True) / (pooled + 5)
-    return np.stack([mean, np.sqrt((np.square(measures - mean).sum(axis=1, keepdims=True) + 0.1) / (pooled + 10))])
+    return np.stack(
+        [
+            mean,
+            np.sqrt((np.square(measures - mean).sum(axis=1, keepdims=True) + 0.1) / (pooled + 10)),
+        ]
+    )
 
 
 def _shrunk_mean(totals: Matrix, counts: Matrix, prior: float) -> Matrix:

@@ -26,7 +26,7 @@ USUAL_THRESHOLD = 0.33
 class Fast(Linker):
     """Scores are probabilities. A text's score depends on what `fit` saw, never on the texts asked with it."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     """Raise it also when the encoder or the shipped weights change."""
 
     model: str = DEFAULT_MODEL
@@ -44,7 +44,10 @@ class Fast(Linker):
 
     def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
         # Taken in the order of their checksums, the pool is a random sample that ignores the order of the bank.
-        pool = sorted({text for text in untagged if text.strip()} - set(support.texts), key=_checksum)[:MOST_POOLED]
+        pool = sorted(
+            {text for text in untagged if text.strip()} - set(support.texts),
+            key=_checksum,
+        )[:MOST_POOLED]
         learner = Learner(self.model, support, pool)
         self.memory = memory = learner.memory
         first, (opening, *later) = memory.first_evidence(learner.reading), self.mixers()
@@ -84,7 +87,12 @@ class Fast(Linker):
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What `restore` needs: vectors and checksums of the exercises, but not their texts."""
         memory, wording = self.memory, self.memory.points.wording
-        parts = {"memory": memory, "space": memory.space, "points": memory.points, "wording": wording}
+        parts = {
+            "memory": memory,
+            "space": memory.space,
+            "points": memory.points,
+            "wording": wording,
+        }
         parts |= {f"round{number}": lesson for number, lesson in enumerate(memory.rounds)}
         arrays = {
             f"{part}.{name}": value
@@ -92,7 +100,11 @@ class Fast(Linker):
             for name, value in vars(holder).items()
             if isinstance(value, np.ndarray) and name != "together"
         }
-        facts = {"pool": list(self.pool_rows), "tagged": memory.tagged, "threshold": self.threshold}
+        facts = {
+            "pool": list(self.pool_rows),
+            "tagged": memory.tagged,
+            "threshold": self.threshold,
+        }
         return facts, {**arrays, "pool_scores": self.pool_scores}
 
     def restore(self, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
@@ -108,7 +120,12 @@ class Fast(Linker):
         rounds = [Round(**part(f"round{number}")) for number in range(len(self.mixers()) - 1)]
         sizes = len(facts["pool"]), facts["tagged"]
         self.memory = Memory(
-            space, Points(wording, meaning), list(self.concepts), *sizes, rounds=rounds, **part("memory")
+            space,
+            Points(wording, meaning),
+            list(self.concepts),
+            *sizes,
+            rounds=rounds,
+            **part("memory"),
         )
         self.pool_rows = {checksum: row for row, checksum in enumerate(facts["pool"])}
         self.pool_scores, self.threshold = arrays["pool_scores"], facts["threshold"]
