@@ -14,7 +14,8 @@ dependencies:
   - pip:
       - torch==2.13.0
       - build==1.6.1
-      - charset-normalizer==3.5.2
+      - chardet==7.8.0
+      - defusedxml==0.7.1
       - distributed==2026.11.0
       - filelock==4.7.0
       - gensim==4.4.0

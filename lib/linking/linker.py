@@ -82,6 +82,10 @@ def near_top(scores: Scores, ratio: float) -> Labels:
 def linker(method: str, **settings: Any) -> Linker:
     """The method of that name, not yet fitted."""
     module = f"lib.linking.{method}"
-    if not (method.isidentifier() and find_spec(module) and hasattr(import_module(module), "LINKER")):
+    try:
+        found = method.isidentifier() and find_spec(module) and getattr(import_module(module), "LINKER", None)
+    except ModuleNotFoundError as error:
+        raise InputError(f'the method {method} needs {error.name}: in the checkout, pip install ".[tuning]"') from error
+    if not found:
         raise InputError(f"there is no method {method!r}")
-    return import_module(module).LINKER(**settings)
+    return found(**settings)
