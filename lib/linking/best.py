@@ -16,7 +16,8 @@ from lib.linking.ptmltc import PTMLTC
 
 MOST_SAMPLED = 1000
 USUAL_TRUST = 0.7
-WEIGHT = 0.5
+WEIGHT = 0.7
+"""Chosen on slices of gate, tal and the bundled course, each with mixers that had not seen it."""
 
 
 @dataclass
@@ -51,11 +52,11 @@ class Best(Linker):
         self.fast.fit(support, untagged)
         self.prompt.fit(support, untagged)
         self.losses, self.precision = self.prompt.losses, self.prompt.precision
-        self.weight = WEIGHT * USUAL_TRUST**2
+        self.weight = WEIGHT * USUAL_TRUST
         if texts := sorted({text for text in untagged if text.strip()}):
             sample = [texts[row] for row in np.random.RandomState(self.seed).permutation(len(texts))[:MOST_SAMPLED]]
             self.heard = dict(zip(sample, self.prompt.logits(sample), strict=True))
-            self.weight = WEIGHT * trust(self.fast.scores(sample).to_numpy(), self._opinions(sample)) ** 2
+            self.weight = WEIGHT * trust(self.fast.scores(sample).to_numpy(), self._opinions(sample))
             self.fast.threshold = f1_threshold(self._scores(sample))
 
     def _scores(self, texts: list[str]) -> Scores:
