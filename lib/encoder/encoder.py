@@ -69,9 +69,9 @@ def _load(model: str, folder: Path, stamp: str) -> Callable[[str], Vectors]:
     from lib.encoder.network import load_network
 
     try:
-        config = _read(folder / "config.json", {})
-        network = load_network(folder, config, _pooling(folder))
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        pooling, config = _pooling(folder), json.loads((folder / "config.json").read_bytes())
+        tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+        network = load_network(folder, config, pooling)
         tokenizer.no_padding()
         tokenizer.no_truncation()
         marked = tokenizer.encode("a")
@@ -108,7 +108,7 @@ def _read(path: Path, default: Any) -> Any:
 
 def _stamp(folder: Path) -> str:
     """Changes whenever the model's files or this module's behaviour do."""
-    patterns = ("config.json", "tokenizer.json", "1_Pooling/config.json", "*.safetensors")
+    patterns = ("config.json", "tokenizer.json", "1_Pooling/config.json", "*.safetensors", "*.bin")
     files = sorted(path for pattern in patterns for path in folder.glob(pattern))
     return repr([VERSION, [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files]])
 

@@ -5,6 +5,7 @@ than importing torch. Other architectures run in transformers.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +31,12 @@ def load_network(folder: Path, config: Mapping[str, Any], pooling: str) -> Netwo
 
 
 def _plain(folder: Path, pooling: str) -> Network:
+    if not find_spec("transformers"):
+        raise ImportError('it needs an optional extra: in the checkout, pip install ".[tuning]"')
     import torch
     from transformers import AutoModel
 
-    model = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32).eval()
+    model = AutoModel.from_pretrained(folder, dtype=torch.float32).eval()
 
     @torch.inference_mode()
     def network(ids: Sequence[int]) -> NDArray[np.float32]:

@@ -24,9 +24,11 @@ class OneVsRest(Linker):
     def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
         self.cardinality = cardinality(support)
         features, labels = self._examples(support, untagged)
-        head = {"C": STRENGTH, "class_weight": "balanced", "solver": "liblinear", "random_state": self.seed}
+        head = {"C": STRENGTH, "class_weight": "balanced", "solver": "liblinear", "dual": True, "max_iter": 1000}
         self.heads = [
-            LogisticRegression(**head).fit(features, column) if column.any() and not column.all() else column.any()
+            LogisticRegression(**head, random_state=self.seed).fit(features, column)
+            if column.any() and not column.all()
+            else column.any()
             for column in labels.T
         ]
 

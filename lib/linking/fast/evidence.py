@@ -165,7 +165,7 @@ def _mentions(texts: Sequence[str], concepts: Sequence[str], likely: np.ndarray)
     # A long last word may change its ending, so that "array" is found for "arrays", and "grafi" for "grafo".
     stems = [name[:-2] if name[-6:-1].isalpha() else name for name in map(spaced, concepts)]
     mentions = np.zeros((3, *likely.shape), dtype=np.float32)
-    for row in np.flatnonzero(likely.any(axis=1)):
+    for row in np.flatnonzero(likely.any(axis=1)).tolist():
         text = spaced(texts[row])
         found = {column: stems[column] for column in np.flatnonzero(likely[row]) if stems[column] in text}
         for column, stem in found.items():

@@ -56,7 +56,7 @@ def stack(evidence: Sequence[Matrix], rows: slice = slice(None)) -> Matrix:
 
 def weigh(mixer: Mixer, evidence: Sequence[Matrix], cardinality: float) -> Matrix:
     """The probability of each tag."""
-    odds = np.empty(evidence[0].shape, dtype=np.float32)
+    odds: Matrix = np.empty(evidence[0].shape, dtype=np.float32)
     step = max(1, PAIRS_AT_ONCE // odds.shape[1])
     for start in range(0, len(odds), step):
         rows = slice(start, start + step)

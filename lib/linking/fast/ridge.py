@@ -24,7 +24,7 @@ class Ridge:
 
     def __init__(self, kernels: Sequence[Matrix], noise: Matrix) -> None:
         self.kernels, self.blocks = kernels, blocks(0, len(noise))
-        noise = noise / len(self.blocks)  # averaging the blocks does the rest of the smoothing
+        noise = noise / np.float32(len(self.blocks))  # averaging the blocks does the rest of the smoothing
         self.roots = []
         self.influence = np.empty_like(noise)
         """Leaving example i out lowers its own prediction by `influence[i] * coefficients[i]`."""

@@ -1,0 +1,82 @@
+"""Our encoder against sentence-transformers' default `encode`, on the same model and all of `gate`.
+
+Both read nearly the same tokens: up to 512 of a text, theirs at once and ours in windows. Loading is timed apart.
+The F1 is that of `fast` on each side's vectors, over the same episodes.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.report import report
+from lib.bank import Bank
+from lib.datasets import load_bank
+from lib.encoder import DEFAULT_MODEL, Encoder
+from lib.episodes import sample_episode
+from lib.hub import model_folder
+from lib.linking import linker
+from lib.metrics import count, micro_f1
+
+Encode = Callable[[Sequence[str]], np.ndarray]
+
+
+def ours() -> Encode:
+    return Encoder().encode
+
+
+def sentence_transformers() -> Encode:
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(str(model_folder(DEFAULT_MODEL))).encode
+
+
+def measure(load: Callable[[], Encode], bank: Bank, episodes: int) -> dict[str, Any]:
+    start = time.perf_counter()
+    encode = load()
+    encode(["A first text loads whatever is left to load."])
+    loaded = time.perf_counter()
+    vectors = dict(zip(bank.texts, encode(list(bank.texts)), strict=True))
+    seconds = time.perf_counter() - loaded
+
+    def remembered(_: Encoder, texts: Sequence[str]) -> np.ndarray:
+        if new := [text for text in texts if text not in vectors]:
+            vectors.update(zip(new, encode(new), strict=True))
+        return np.array([vectors[text] for text in texts], dtype=np.float32)
+
+    row = {"encoder": load.__name__, "load_seconds": round(loaded - start, 1), "seconds": round(seconds, 2)}
+    row["texts_a_second"] = round(len(bank) / seconds)
+    with patch.object(Encoder, "encode", remembered):
+        for shots in (1, 5):
+            row[f"micro_f1_{shots}_shot"] = round(np.mean([f1(bank, shots, seed) for seed in range(episodes)]), 2)
+    return row
+
+
+def f1(bank: Bank, shots: int, seed: int) -> float:
+    support, query = sample_episode(bank, shots, seed)
+    tagger = linker("fast").fit(support, query.texts)
+    return micro_f1(count(query.labels, tagger.decide(tagger.scores(query.texts).to_numpy())))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
+    quick, bank = parser.parse_args().quick, load_bank("gate")
+    bank, episodes = (bank.about(bank.concepts[:12]), 1) if quick else (bank, 5)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["CONCEPTLINK_CACHE"] = cache
+        rows = [measure(load, bank, episodes) for load in (ours, sentence_transformers)]
+    rows[0]["times_as_fast"] = round(rows[1]["seconds"] / rows[0]["seconds"], 2)
+    if quick:
+        print(*rows, sep="\n")
+    else:
+        report("encoder", rows)
+
+
+if __name__ == "__main__":
+    main()
