@@ -18,7 +18,7 @@ from lib.prerequisites.evidence import Evidence
 from lib.prerequisites.reading import Reading
 from lib.prerequisites.weights import Weights, shipped
 
-VERSION = 2
+VERSION = 3
 MOST_CONCEPTS = 3000
 
 
@@ -110,7 +110,7 @@ def _rows(pairs: Iterable[Sequence[Any]], concepts: Collection[str]) -> list[Lab
     for pair in pairs.itertuples(index=False, name=None) if isinstance(pairs, pd.DataFrame) else pairs:
         if isinstance(pair, str) or len(pair) not in (2, 3):
             raise InputError(f"{pair!r} is not a pair: give (concept, prerequisite)")
-        concept, prerequisite, label = (*pair, 1)[:3]
+        concept, prerequisite, label = pair[0], pair[1], pair[2] if len(pair) == 3 else 1
         if label not in (0, 1):
             raise InputError(
                 f"the label of ({concept!r}, {prerequisite!r}) is {label!r}, and must be the number 1 or 0"

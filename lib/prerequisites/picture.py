@@ -16,9 +16,9 @@ from scipy.optimize import isotonic_regression
 from lib.prerequisites.graph import refuse_cycle
 
 # Lengths are in inches.
-BOX, COLUMN, LINE, PADDING, GAP, LANE = 1.45, 2.0, 0.15, 0.08, 0.07, 0.05
+BOX, COLUMN, LINE, PADDING, GAP, LANE = 1.2, 1.7, 0.15, 0.08, 0.07, 0.05
 LONGEST_SIDE, LARGEST_AREA = 150, 1600
-LETTERS_A_LINE, MOST_LINES = 20, 3
+LETTERS_A_LINE, MOST_LINES = 16, 5
 ARROWS = {"given": ("#222222", 1.3), "predicted": ("#009E73", 0.8)}
 
 
@@ -32,7 +32,8 @@ def draw_map(graph: nx.DiGraph) -> Figure:
     bottom = max((y + heights.get(node, 0) / 2 for node, (_, y) in places.items()), default=0)
 
     scale = min(1, LONGEST_SIDE / max(right, bottom), (LARGEST_AREA / (right * (bottom + 1))) ** 0.5)
-    figure = Figure(((right + 0.2) * scale, (bottom + 0.6) * scale), layout="none")
+    figure = Figure(((right + 0.2) * scale, (bottom + 0.6) * scale), layout="constrained")
+    figure.set_layout_engine("none")  # only an engine that was switched off stays off when the figure is saved
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.1, right + 0.1), ylim=(bottom + 0.1, -0.5))
     axes.set_axis_off()
     for concept, lines in labels.items():
@@ -43,8 +44,10 @@ def draw_map(graph: nx.DiGraph) -> Figure:
     for route in routes:
         drawn.add(source := graph.edges[route[0], route[-1]].get("source", "given"))
         colour, width = ARROWS[source]
-        style = {"color": colour, "lw": width * scale, "mutation_scale": 8 * scale}
-        axes.add_artist(FancyArrowPatch(path=_curve([places[node] for node in route]), arrowstyle="-|>", **style))
+        path = _curve([places[node] for node in route])
+        axes.add_artist(
+            FancyArrowPatch(path=path, arrowstyle="-|>", color=colour, lw=width * scale, mutation_scale=8 * scale)
+        )
     if keys := [
         Line2D([], [], color=c, lw=w, label=f"{name} prerequisite →")
         for name, (c, w) in ARROWS.items()
@@ -92,7 +95,8 @@ def _layout(
         middle |= zip(column, stacked + shift, strict=True)
 
     top = min((middle[node] - heights.get(node, 0) / 2 for node in linked), default=0)
-    places = {node: (layer[node] * COLUMN, middle[node] - top) for node in linked}
+    pitch = max(COLUMN, 13 / max(len(columns), 4))  # a map with few layers has room to spread its arrows
+    places = {node: (layer[node] * pitch, middle[node] - top) for node in linked}
     row = max((heights[node] for node in alone), default=0) + GAP
     below = max((y + heights.get(node, 0) + row for node, (_, y) in places.items()), default=row / 2)
     across = max(len(columns), round((len(alone) * row / COLUMN) ** 0.5), 2)
@@ -102,7 +106,8 @@ def _layout(
 
 def _curve(stops: list[tuple[float, float]]) -> Path:
     """Level along each box's width, and a smooth step from one column to the next."""
-    points, step = [], np.linspace(0, 1, 16)
+    points: list[tuple[float, float]] = []
+    step = np.linspace(0, 1, 16)
     for (x, y), (next_x, next_y) in pairwise(stops):
         xs = x + BOX + step * (next_x - x - BOX - 0.08)
         points += zip(xs, y + (next_y - y) * step**2 * (3 - 2 * step), strict=True)

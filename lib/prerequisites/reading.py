@@ -4,7 +4,7 @@ Every feature is standardised within the course, so the weights carry over to ot
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import softmax
@@ -49,6 +49,7 @@ class Reading:
         self.course, self.encoder = course, Encoder(model)
         self.names = [stems(bare(concept)) for concept in course.concepts]
         self.words = [stems(text) for text in course.texts]
+        self.documents = [name + words for name, words in zip(self.names, self.words, strict=True)]
         self.kind = "pages" if np.median([len(words) for words in self.words]) >= PAGE_WORDS else "brief"
         self.vectors = embed(course, self.encoder)
         directions = _directions(self.vectors)
@@ -62,23 +63,9 @@ class Reading:
 
     def _features(self) -> Iterator[tuple[str, Matrix]]:
         first = first_mentions(self.names, self.words)
+        named = 1 / (1 + first / 20)
         inside = np.isfinite(first_mentions(self.names, self.names)).astype(float)
-        documents = [name + words for name, words in zip(self.names, self.words, strict=True)]
-        spread = Counter(word for document in documents for word in set(document))
-        mentioned = np.isfinite(first)
-        traits = {
-            "mentions: more mentioned than mentioning": (mentioned.sum(axis=0) + 1) / (mentioned.sum(axis=1) + 1),
-            "mentions: opens with few concepts": -(first < OPENING_WORDS).sum(axis=1),
-            "mentions: name in common words": [min((spread[word] for word in name), default=0) for name in self.names],
-            "names: part of other names": inside.sum(axis=0),
-            "names: holds few other names": -inside.sum(axis=1),
-            "meaning: central": self.vectors @ self.vectors.mean(axis=0),
-            "meaning: early in a syllabus": _directions(self.vectors) @ self._early(),
-        }
-        for name, (early, late) in CONTRASTS.items():
-            axis = self.encoder.encode(early).mean(axis=0) - self.encoder.encode(late).mean(axis=0)
-            traits[f"meaning: {name}"] = self.vectors @ axis
-        for name, values in traits.items():
+        for name, values in self._traits(first, named, inside).items():
             rank = _ranks(values)
             yield name, rank - rank[:, None]
             if not name.startswith("names"):
@@ -87,15 +74,43 @@ class Reading:
                 yield f"topic: {name.partition(': ')[2]}", around - around[:, None]
             if name.endswith(("syllabus", "mentioning")):
                 yield f"{name}, both", rank + rank[:, None]
+        yield "mentions: the candidate names few", np.broadcast_to(_ranks(-named.sum(axis=1)), named.shape)
 
-        early_mention = 1 / (1 + first / 20)
-        for name, matrix in (("named early", early_mention), ("named by neighbours", self.neighbours @ early_mention)):
+        for name, matrix in {
+            "named early": named,
+            "named by neighbours": self.neighbours @ named,
+            "its neighbours named": named @ self.neighbours.T,
+        }.items():
             yield f"mentions: {name}", matrix - matrix.T
             yield f"mentions: {name}, either way", matrix + matrix.T
+        step = named / np.maximum(named.sum(axis=1, keepdims=True), 0.3)
+        reached = np.log1p(len(step) * step @ (step + step @ step))
+        yield "mentions: reached in two or three steps", reached - reached.T
         yield "names: inside the name", inside - inside.T
         yield "similarity: embeddings", self.similarity
-        weighted = TfidfVectorizer(analyzer=lambda words: words or [""], sublinear_tf=True).fit_transform(documents)
-        yield "similarity: words", np.sqrt((weighted @ weighted.T).toarray())
+        tfidf = TfidfVectorizer(analyzer=lambda words: words or [""], sublinear_tf=True).fit_transform(self.documents)
+        yield "similarity: words", np.sqrt((tfidf @ tfidf.T).toarray())
+
+    def _traits(self, first: Matrix, named: Matrix, inside: Matrix) -> dict[str, np.ndarray]:
+        """Signs that a concept comes early: the higher, the earlier."""
+        spread, mentioned = Counter(word for words in self.documents for word in set(words)), np.isfinite(first)
+        traits = {
+            "mentions: more mentioned than mentioning": (mentioned.sum(axis=0) + 1) / (mentioned.sum(axis=1) + 1),
+            "mentions: PageRank": _pagerank(named),
+            "mentions: opens with few concepts": -(first < OPENING_WORDS).sum(axis=1),
+            "mentions: name in common words": np.array(
+                [min(map(spread.__getitem__, n), default=0) for n in self.names]
+            ),
+            "names: part of other names": inside.sum(axis=0),
+            "names: holds few other names": -inside.sum(axis=1),
+            "meaning: central": self.vectors @ self.vectors.mean(axis=0),
+        }
+        for name, (early, late) in CONTRASTS.items():
+            axis = self.encoder.encode(early).mean(axis=0) - self.encoder.encode(late).mean(axis=0)
+            traits[f"meaning: {name}"] = self.vectors @ axis
+        if self.kind == "brief":  # it is learned from sentences, and does not carry over to pages
+            traits["meaning: early in a syllabus"] = _directions(self.vectors) @ self._early()
+        return traits
 
     def _early(self) -> Matrix:
         """The direction in which embeddings run from late to early in the syllabi, by ridge regression.
@@ -141,6 +156,12 @@ def _directions(vectors: Matrix) -> Matrix:
     return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
 
 
-def _ranks(values: Sequence[int] | np.ndarray) -> Matrix:
+def _pagerank(links: Matrix) -> Matrix:
+    """PageRank, up to a constant factor."""
+    steps = links / np.maximum(links.sum(axis=1, keepdims=True), 1e-9)
+    return np.linalg.solve(np.eye(len(links)) - 0.85 * steps.T, np.ones(len(links)))
+
+
+def _ranks(values: np.ndarray) -> Matrix:
     """Ranks, evenly spread between -1 and 1."""
     return (2 * rankdata(np.round(values, 9)) - 1) / len(values) - 1

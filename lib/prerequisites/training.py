@@ -21,7 +21,7 @@ from lib.prerequisites.mentions import first_sentence
 from lib.prerequisites.reading import Reading
 from lib.prerequisites.weights import Network, Prior, Weights
 
-PENALTY = 0.7
+PENALTY = 1.0
 """Strong, since a prior that fits three domains closely fails on the fourth."""
 SHARES_KNOWN = (0.6, 0.25, 0.08, 0.025)
 SHARES_OF_EDGES = (0.8, 0.6, 0.4, 0.25, 0.15, 0.05)

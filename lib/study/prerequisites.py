@@ -26,7 +26,7 @@ TOLERANCE = 0.06
 
 _MODEL1 = {"vectors": SPACY_MODEL, "inputs": ["titles", "pages"], "outer_folds": 3}
 _MODEL2 = {"encoding": 32, "hidden": 8, "learning_rate": 0.01, "steps": 80, "seed": 0}
-_TREES = {"max_depth": [3, 6], "learning_rate": [0.3, 0.1], "n_estimators": [100]}
+_TREES: dict[str, list[float]] = {"max_depth": [3, 6], "learning_rate": [0.3, 0.1], "n_estimators": [100]}
 DEFAULTS: dict[str, dict[str, Any]] = {
     "conceptlink": {"model": encoder.DEFAULT_MODEL, "texts": "pages", "drop": []},
     "model1": {**_MODEL1, "classifier": "xgboost", "grid": _TREES},
