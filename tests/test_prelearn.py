@@ -104,7 +104,8 @@ def test_the_manual_quotes_the_tables():
     manual, folder = (ROOT / "docs" / "prerequisites.md").read_text(encoding="utf-8"), ROOT / "results" / "tables"
     gold = pd.read_csv(folder / "prelearn.csv").groupby(["method", "scenario"])["accuracy"].mean()
     for method, row in [("conceptlink", "conceptlink"), ("model1", "Model 1, as"), ("model2", "Model 2, as")]:
-        assert re.search(rf"{row}.*\| {gold[method, 'in']:.3f}.*\| {gold[method, 'cross']:.3f}", manual)
+        quoted = re.search(rf"\| [^|]*{row}[^|]*\| ([.\d]+)[^|]*\| ([.\d]+)", manual).groups()
+        assert list(map(float, quoted)) == pytest.approx([gold[method, "in"], gold[method, "cross"]], abs=0.00051)
     uses = pd.read_csv(folder / "prelearn_uses.csv").merge(pd.read_csv(folder / "prelearn_map.csv"))
     columns = ["method", "mean", "precision at the cut-off", "recall at the cut-off"]
     for row in uses[~uses["method"].str.contains("only the positives")][columns].to_numpy():

@@ -23,7 +23,7 @@ def bare(name: str) -> str:
 
 def first_sentence(text: str) -> str:
     """The text up to its first full stop."""
-    return re.split(r"(?<=[.!?])\s", text, maxsplit=1)[0]
+    return re.split(r"(?<=[.!?])\s|(?<=[。！？])", text, maxsplit=1)[0]
 
 
 def stems(text: str) -> list[str]:

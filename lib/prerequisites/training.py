@@ -90,7 +90,8 @@ def _read(concepts: tuple[str, ...], texts: tuple[str, ...], model: str) -> tupl
 
 
 def _prior(lessons: Sequence[Lesson], drop: Collection[str]) -> Prior:
-    names = [name for name in lessons[0].features if name.partition(":")[0] not in drop]
+    shared = (name for name in lessons[0].features if all(name in lesson.features for lesson in lessons))
+    names = [name for name in shared if name.partition(":")[0] not in drop]
     y = np.concatenate([labels(lesson.known) for lesson in lessons])
     weight = np.concatenate([lesson.balance for lesson in lessons])
 
