@@ -158,7 +158,8 @@ def test_convolutions_see_each_text_alone():
 @pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm", "tagbert_tuned"])
 def test_each_method_learns_repeats_and_leaves_the_pretrained_model_alone(tiny, bank, method):
     first, again, other = (
-        linker(method, model=tiny, learning_rate=3e-4, epochs=8, seed=seed).fit(bank) for seed in (0, 0, 1)
+        linker(method, model=tiny, learning_rate=1e-3, epochs=12, batch_size=9, seed=seed).fit(bank)
+        for seed in (0, 0, 1)
     )
     assert first.losses[-1] < first.losses[0]
     assert first.scores(bank.texts).equals(again.scores(bank.texts))

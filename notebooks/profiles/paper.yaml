@@ -8,3 +8,5 @@ prompt_episodes: &every_bank {ds408: 10, gate: 10, tal: 10, exercism: 10, gate_s
 baseline_episodes: *every_bank
 ablation_episodes: *every_bank
 reading_episodes: *every_bank
+
+gcn_seeds: 5

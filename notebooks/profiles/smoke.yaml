@@ -13,3 +13,4 @@
 05_ablations: *small
 06_threshold_sensitivity: *small
 09_your_course: {checking: {course: [30, 10]}, rounds: 1, episodes: 2}
+07_prelearn: {domains: [data_mining], seeds: 1, gcn_seeds: 1}

@@ -1,0 +1,181 @@
+"""The run store, alone and on a cluster of real worker processes."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+from lib.errors import InputError
+from lib.linking.tagbert import TagBert
+from lib.study.linking import grid
+from lib.study.run import Run
+from lib.study.schedule import missing, records
+from lib.study.store import Store
+from lib.study.verify import verify
+
+RUNS = grid(["course"], "tfidf", [1], 6, ways=8)
+STUDY = """
+import sys
+from pathlib import Path
+from lib.study.linking import grid
+from lib.study.schedule import records
+from lib.study.store import Store
+records(grid(["course"], "tfidf", [1], int(sys.argv[2]), ways=8), Store(Path(sys.argv[1])))
+"""
+
+
+def counts(found):
+    return [record["result"]["counts"] for record in found]
+
+
+def start_study(store, episodes):
+    return subprocess.Popen([sys.executable, "-c", STUDY, str(store.folder), str(episodes)])
+
+
+def stored(store):
+    return {path.name: path.read_bytes() for path in store.folder.glob("*/*.json")}
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "runs")
+
+
+@pytest.fixture(scope="module")
+def serial():
+    return counts(run.measure() for run in RUNS)
+
+
+def test_runs_are_computed_once(store, capsys, serial):
+    records(RUNS[:2], store)
+    assert counts(records(RUNS + RUNS[:1], store)) == serial + serial[:1]
+    assert capsys.readouterr().out.splitlines() == ["2 runs: 0 reused, 2 computed", "6 runs: 2 reused, 4 computed"]
+
+
+def test_the_key_covers_what_decides_the_result(monkeypatch):
+    def key(bank="ds408", shots=1, label=None, **settings):
+        return grid([bank], "tagbert", [shots], 1, label, **settings)[0].key
+
+    assert key() == key(label="other") == key(epochs=5)
+    keys = [key(), key("tal"), key(shots=5), key(epochs=4), key(model="other"), key(queries=9), key(ways=9)]
+    monkeypatch.setattr(TagBert, "version", TagBert.version + 1)
+    keys.append(key())
+    monkeypatch.setattr("lib.datasets.fingerprint", lambda _: "altered")
+    assert len({*keys, key()}) == 9
+
+
+def test_a_record_holds_no_text(store, course):
+    text = json.dumps(records(RUNS[:1], store))
+    assert not any(json.dumps(exercise)[1:30] in text for exercise in course.texts)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda s: s[:99], lambda s: "", lambda s: "[]", lambda s: s.replace('query":', 'query":1')]
+)
+def test_a_damaged_record_is_reported_and_computed_again(store, damage, monkeypatch, serial):
+    records(RUNS[:1], store)
+    (path,) = store.folder.glob("*/*.json")
+    path.write_text(damage(path.read_text()))
+    monkeypatch.setattr("lib.study.store.say", (said := []).append)
+    assert counts(records(RUNS[:1], store)) == serial[:1]
+    assert path.name in said[0]
+
+
+def test_a_later_format_is_refused_and_kept(store):
+    records(RUNS[:1], store)
+    (path,) = store.folder.glob("*/*.json")
+    path.write_text('{"format": 99}')
+    with pytest.raises(InputError, match="format 99"):
+        records(RUNS[:1], store)
+    assert path.read_text() == '{"format": 99}'
+
+
+def test_the_score_matrix_belongs_to_its_record(store):
+    run = RUNS[0]
+    record = run.measure()
+    for value in (0.25, 0.5):
+        store.write(run, {**record, "result": {"scores": np.full((2, 3), value)}})
+    assert store.scores(run).dtype == np.float16
+    assert (store.scores(run) == 0.5).all()
+    (matrix,) = store.folder.glob("*/*.npy")
+    matrix.write_bytes(matrix.read_bytes()[:-2])
+    assert store.read(run) is None
+
+
+def test_another_profile_leaves_the_committed_store_alone(store, tmp_path):
+    records(RUNS[:1], store)
+    other = Store(tmp_path / "other", fallback=store.folder)
+    records(RUNS[:3], other)
+    assert (len(stored(store)), len(stored(other))) == (1, 2)
+
+
+def test_fresh_goes_on_where_it_stopped(store, tmp_path, monkeypatch):
+    records(RUNS, store)
+    monkeypatch.setenv("CONCEPTLINK_FRESH", str(tmp_path))
+    assert missing(RUNS, store) == RUNS
+    records(RUNS[:2], store)
+    assert missing(RUNS, store) == RUNS[2:]
+
+
+def test_verify_finds_a_record_that_does_not_repeat(store):
+    first, _ = records(RUNS[:2], store)
+    assert verify(RUNS, store, 2)
+    first["result"]["counts"]["support"][0] = [0] * 8
+    store.write(RUNS[0], first)
+    assert not verify(RUNS, store, 2)
+    assert verify(RUNS, store, 1, ["episode=1"])
+    with pytest.raises(InputError, match="there are 2 stored"):
+        verify(RUNS, store, 3)
+
+
+def test_a_missing_model_is_named_before_any_run(store):
+    with pytest.raises(InputError, match="no/such/folder"):
+        records(RUNS + grid(["course"], "ptmltc", [1], 1, model="no/such/folder"), store)
+    assert not stored(store)
+
+
+def test_two_studies_at_once(store, serial):
+    assert [study.wait(200) for study in [start_study(store, 6), start_study(store, 6)]] == [0, 0]
+    assert counts(map(store.read, RUNS)) == serial
+    assert len(list(store.folder.glob("*/*"))) == 6
+
+
+def test_a_cluster_gives_the_serial_records_and_survives_kills(store, serial, monkeypatch):
+    def wait_for(number):
+        deadline = time.monotonic() + 200
+        while len(stored(store)) < number:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return stored(store)
+
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster,
+        Client(cluster) as client,
+    ):
+        monkeypatch.setenv("CONCEPTLINK_SCHEDULER", cluster.scheduler_address)
+        workers = list(client.run(os.getpid).values())
+        study = start_study(store, 60)
+        try:
+            before = wait_for(2)
+            os.kill(workers[0], signal.SIGKILL)
+            wait_for(len(before) + 6)
+        finally:
+            study.kill()
+            study.wait()
+        before = stored(store)
+
+        runs = grid(["course"], "tfidf", [1], 60, ways=8)
+        impossible = Run("linking", {**runs[0].params, "shots": 999})
+        monkeypatch.setattr(Run, "measure", None)  # so only the workers can compute
+        with pytest.raises(InputError, match="999 shots"):
+            records([impossible, *runs], store)
+    assert not missing(runs, store)
+    assert before.items() <= stored(store).items()
+    assert counts(map(store.read, RUNS)) == serial
