@@ -3,7 +3,6 @@
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.calibration import calibration_curve
 
@@ -70,11 +69,6 @@ def test_reliability_matches_scikit_learn():
 def test_a_confusion_is_a_miss_beside_a_wrong_tag():
     query = Bank.from_tags(list("xyz"), [["a"], ["a"], ["b"]], ["a", "b"])
     assert probes.confusions(query, np.array([[0, 1], [1, 1], [0, 1]], dtype=bool)) == [["a", "b", 1]]
-
-
-def test_methods_are_compared_on_shared_episodes_only():
-    by_run = pd.DataFrame({"bank": "x", "shots": 1, "method": ["a", "a", "b"], "episode": [0, 1, 1]})
-    assert tagger_tables.shared(by_run, ["a", "b"])["episode"].tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("probe", ["ingredients", "graph"])

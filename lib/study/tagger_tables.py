@@ -31,12 +31,6 @@ def side_by_side(by_run: pd.DataFrame, metric: str = "micro_f1") -> pd.DataFrame
     return by_run.pivot_table(metric, "method", ["bank", "shots"], sort=False).round(1)
 
 
-def shared(by_run: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
-    """The rows of these methods on the episodes that every one of them has."""
-    rows = by_run[by_run["method"].isin(methods)]
-    return rows[rows.groupby(["bank", "shots", "episode"])["method"].transform("nunique") == len(methods)]
-
-
 def reliability(records: Sequence[Record]) -> pd.DataFrame:
     """For each bank and bin of the score, over all its runs: the mean score, and the share of tags that are right."""
     rows = [
