@@ -60,18 +60,18 @@ def measure(recipe: str, bank: str, shots: int, ways: int | None) -> dict[str, A
     seconds = round(time.perf_counter() - start, 1)
     f1 = round(micro_f1(count(query.labels, scores > PTMLTC.paper_thresholds[shots])), 1)
     row = {"bank": bank, "shots": shots, "recipe": recipe, "precision": precision}
-    return {**row, "seconds": seconds, "micro_f1": f1, "peak_gb": peak_gigabytes()}
+    return {**row, "seconds": seconds, "micro_f1": f1, "peak_gigabytes": peak_gigabytes()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tiny", action="store_true", help="try it on three concepts, and write nothing")
-    tiny = parser.parse_args().tiny
+    parser.add_argument("--quick", action="store_true", help="try it on three concepts, and write nothing")
+    quick = parser.parse_args().quick
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        job = ("course", 1, 3) if tiny else ("ds408", 1, None)
+        job = ("course", 1, 3) if quick else ("ds408", 1, None)
         rows = [pool.submit(measure, recipe, *job).result() for recipe in ("plain", "ours, float32", "ours, default")]
     rows = [{**row, "speed_up": round(rows[0]["seconds"] / row["seconds"], 1)} for row in rows]
-    if tiny:
+    if quick:
         print(*rows, sep="\n")
     else:
         report("training", rows)

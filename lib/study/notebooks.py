@@ -66,7 +66,7 @@ class Notebook:
                     progress_bar=False,
                     request_save_on_cell_execute=False,
                     # Progress then reaches the terminal, and stays out of the notebook.
-                    extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
+                    extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=CRITICAL"],
                 )
             except papermill.PapermillExecutionError as error:
                 trace = "" if error.ename == "InputError" else re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))

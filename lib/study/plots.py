@@ -1,6 +1,7 @@
 """The one plot theme, and saving a figure."""
 
 import io
+import warnings
 
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -31,6 +32,7 @@ NEUTRAL = "#777777"
 
 def use_theme() -> None:
     """Apply the theme."""
+    warnings.filterwarnings("ignore", "The figure layout has changed to tight")  # seaborn's grids lay themselves out
     families = font_families()
     settings = {"font.family": families, "figure.constrained_layout.use": True, "figure.dpi": 90, "grid.color": "0.92"}
     sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9, rc=settings)
