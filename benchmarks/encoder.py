@@ -9,6 +9,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from statistics import fmean
 from typing import Any
 from unittest.mock import patch
 
@@ -53,7 +54,7 @@ def measure(load: Callable[[], Encode], bank: Bank, episodes: int) -> dict[str, 
     row["texts_a_second"] = round(len(bank) / seconds)
     with patch.object(Encoder, "encode", remembered):
         for shots in (1, 5):
-            row[f"micro_f1_{shots}_shot"] = round(np.mean([f1(bank, shots, seed) for seed in range(episodes)]), 2)
+            row[f"micro_f1_{shots}_shot"] = round(fmean(f1(bank, shots, seed) for seed in range(episodes)), 2)
     return row
 
 

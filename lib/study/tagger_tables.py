@@ -27,8 +27,9 @@ def f1_left_out(records: Sequence[Record]) -> pd.DataFrame:
 
 
 def side_by_side(by_run: pd.DataFrame, metric: str = "micro_f1") -> pd.DataFrame:
-    """Mean F1 with a row a method and a column for each bank and number of shots, in their first order."""
-    return by_run.pivot_table(metric, "method", ["bank", "shots"], sort=False).round(1)
+    """Mean F1 with a row a method and a column for each bank and number of shots, for reading. A missing mean is blank."""
+    table = by_run.pivot_table(metric, "method", ["bank", "shots"], sort=False)
+    return table.map(lambda mean: "" if np.isnan(mean) else f"{mean:z.1f}")
 
 
 def reliability(records: Sequence[Record]) -> pd.DataFrame:
