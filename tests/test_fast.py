@@ -121,7 +121,10 @@ def test_names_alone_in_three_languages(course, names):
         ),
         (
             {"triangoli": "Trova l'ipotenusa dati i cateti.", "probabilità": "Lancio due dadi: esce 7?"},
-            ["Un triangolo ha due angoli di 40°. Trova il terzo.", "Lancio una moneta tre volte: esce sempre testa?"],
+            [
+                "Un triangolo ha due angoli di 40°. Trova il terzo.",
+                "Quanto è probabile che una moneta dia sempre testa?",
+            ],
         ),
     ],
 )
