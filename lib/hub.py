@@ -26,7 +26,7 @@ def model_folder(model: str) -> Path:
         with disable_progress_bars():
             # Weights come last, so a folder that has them has the rest. Some models, the paper's RoBERTa among them,
             # are published only in torch's own format, which transformers reads as plain tensors.
-            for files in (SMALL_FILES, *WEIGHTS):
+            for files in [SMALL_FILES, *([name] for name in WEIGHTS)]:
                 folder = Path(snapshot_download(model, allow_patterns=files))
                 if _is_whole(folder):
                     return folder

@@ -211,7 +211,7 @@ def test_saving_keeps_every_score_and_no_text(episode, fitted, tmp_path):
     ("change", "cause"),
     [
         ({"format": 99}, "format 99"),
-        ({"version": 0}, "fit again"),
+        ({"version": 99}, "later conceptlink"),
         ({"method": "os"}, "no method"),
         ({"state": {}}, "lacks"),
     ],

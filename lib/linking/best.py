@@ -70,7 +70,7 @@ class Best(Linker):
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """The states of both parts, for saving."""
         facts: dict[str, Any] = {"weight": self.weight}
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for name, part in self._parts().items():
             facts[name], own = part.state()
             arrays |= {f"{name}/{key}": array for key, array in own.items()}

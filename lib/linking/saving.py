@@ -50,8 +50,8 @@ def load(folder: str | Path) -> Linker:
         if description["format"] != FORMAT:
             raise ValueError(f"it has format {description['format']}, and this conceptlink reads format {FORMAT}")
         tagger = linker(description["method"], **description["settings"])
-        if description["version"] != tagger.version:
-            raise ValueError(f"it is version {description['version']} of the method, not {tagger.version}: fit again")
+        if description["version"] > tagger.version:
+            raise ValueError(f"it has version {description['version']} of the method, from a later conceptlink")
         content = _arrays_file(Path(folder), description["arrays"]).read_bytes()
         if _checksum(content) != description["arrays"]:
             raise ValueError("its arrays have changed since it was saved")

@@ -21,6 +21,7 @@ COLOURS = {
     "best": "#D55E00",
     "setfit": "#332288",
     "nli": "#56B4E9",
+    "logistic": "#88CCEE",
     "tfidf": "#555555",
     "commonest": "#AAAAAA",
     "conceptlink": "#009E73",

@@ -90,9 +90,7 @@ def _joined(name: str) -> Bank:
         texts=texts,
         labels=np.array([bank.labels[rows].any(axis=0) for rows in groups]),
     )
-    return joined.about(
-        [concept for concept, used in zip(bank.concepts, joined.labels.any(axis=0), strict=True) if used]
-    )
+    return joined.about([bank.concepts[column] for column in np.flatnonzero(joined.labels.any(axis=0))])
 
 
 def _cut(bank: Bank, random: RandomState) -> Bank:

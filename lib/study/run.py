@@ -64,7 +64,8 @@ class Run:
 
     def __str__(self) -> str:
         plain = (f"{name}={value}" for name, value in self.params.items() if isinstance(value, str | int | float))
-        return " ".join([self.task, *plain])
+        variant = [f"({self.label})"] if self.label and self.label != self.params.get("method") else []
+        return " ".join([self.task, *plain, *variant])
 
     def measure(self) -> Record:
         """Compute the run, here and now."""

@@ -10,3 +10,10 @@ ablation_episodes: *every_bank
 reading_episodes: *every_bank
 
 gcn_seeds: 5
+08_beyond_the_papers:
+  further_episodes: 10
+  left_out_episodes: 10
+  peer_episodes: 10
+  setfit_steps: null
+  setfit_shots: {ds408: [1, 5], gate: [1, 5]}
+  nli_samples: {ds408: [1000, null], gate: [1000, null]}

@@ -50,7 +50,8 @@ class Fast(Linker):
         )[:MOST_POOLED]
         learner = Learner(self.model, support, pool)
         self.memory = memory = learner.memory
-        first, (opening, *later) = memory.first_evidence(learner.reading), self.mixers()
+        self.networks = self.mixers()
+        first, (opening, *later) = memory.first_evidence(learner.reading), self.networks
         probabilities = weigh(opening, first, memory.cardinality)
         for mixer in later:
             cast = learner.add_round(probabilities)
@@ -75,7 +76,7 @@ class Fast(Linker):
         return scores
 
     def _probabilities(self, texts: list[str]) -> Matrix:
-        memory, (opening, *later) = self.memory, self.mixers()
+        memory, (opening, *later) = self.memory, self.networks
         reading = memory.read(texts)
         first = memory.first_evidence(reading)
         probabilities = weigh(opening, first, memory.cardinality)
@@ -100,7 +101,10 @@ class Fast(Linker):
             for name, value in vars(holder).items()
             if isinstance(value, np.ndarray) and name != "together"
         }
+        # The mixers go with it, so that it scores the same after the shipped ones have changed.
+        arrays |= {f"mixer{n}.{name}": value for n, mixer in enumerate(self.networks) for name, value in mixer.items()}
         facts = {
+            "rounds": len(memory.rounds),
             "pool": list(self.pool_rows),
             "tagged": memory.tagged,
             "threshold": self.threshold,
@@ -117,7 +121,8 @@ class Fast(Linker):
         columns = tuple(part("wording")[name] for name in ("data", "indices", "indptr"))
         wording = sparse.csr_array(columns, shape=(len(meaning), len(space.ngrams)))
         wording.check_format()
-        rounds = [Round(**part(f"round{number}")) for number in range(len(self.mixers()) - 1)]
+        rounds = [Round(**part(f"round{number}")) for number in range(facts["rounds"])]
+        self.networks = [part(f"mixer{number}") for number in range(len(rounds) + 1)]
         sizes = len(facts["pool"]), facts["tagged"]
         self.memory = Memory(
             space,
