@@ -42,8 +42,11 @@ class Pretrained:
 def load_pretrained(model: str) -> Pretrained:
     """Load a model of the BERT or RoBERTa family by hub name or folder."""
     folder = model_folder(model)
-    from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
-    from transformers.utils import logging
+    try:
+        from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
+        from transformers.utils import logging
+    except ModuleNotFoundError as error:
+        raise InputError(f'fine-tuning needs {error.name}: in the checkout, pip install ".[tuning]"') from error
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
