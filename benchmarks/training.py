@@ -1,6 +1,7 @@
 """PTMLTC's train + score against the plain transformers recipe, at the paper's batch of 4 and limit of 512 tokens.
 
-Both sides see the same batches in the same order. Each is timed in a process of its own, once its model is loaded.
+Both sides see the same tokens in the same batches, but draw their own dropout masks.
+Each is timed in a process of its own, once its model is loaded.
 """
 
 import argparse
@@ -25,13 +26,14 @@ from lib.study.linking import episode_of
 def plain(pretrained: Pretrained, template: str, support: Bank, query: Bank) -> np.ndarray:
     """AutoModelForMaskedLM, batches padded to their longest text, default Adam."""
     network, tokenizer, settings = pretrained.network, pretrained.tokenizer, PTMLTC()
-    names = tokenizer(list(support.concepts), add_special_tokens=False)["input_ids"]
+    names = tokenizer([name.lower() for name in support.concepts], add_special_tokens=False)["input_ids"]
+    ending = tokenizer(template)["input_ids"][1:]
 
     def logits(texts: tuple[str, ...]) -> torch.Tensor:
-        options = {"truncation": "only_first", "max_length": settings.max_tokens, "padding": True}
-        batch = tokenizer(list(texts), [template] * len(texts), return_tensors="pt", **options)["input_ids"]
-        output = network(batch, attention_mask=batch != tokenizer.pad_token_id)
-        at_mask = output.logits[batch == tokenizer.mask_token_id]
+        cut = tokenizer(list(texts), truncation=True, max_length=settings.max_tokens - len(ending) + 1)["input_ids"]
+        batch = tokenizer.pad({"input_ids": [text[:-1] + ending for text in cut]}, return_tensors="pt")
+        output = network(**batch)
+        at_mask = output.logits[batch["input_ids"] == tokenizer.mask_token_id]
         return torch.stack([at_mask[:, name].mean(dim=1) for name in names], dim=1).log_softmax(dim=1)
 
     torch.manual_seed(0)

@@ -37,7 +37,8 @@ def missing(runs: Sequence[Run], store: Store) -> list[Run]:
 
 def prepare(runs: Sequence[Run]) -> None:
     """Say what the runs will cost, and fetch their models now, so that a missing one is not found hours in."""
-    say(f"{len(runs)} runs are missing: roughly {_clock(sum(map(_cost, runs)))} on two cores.")
+    cost = _clock(sum(map(_cost, runs)))
+    say(f"Runs missing: {len(runs)}, roughly {cost} on two cores." if runs else "Every run is stored.")
     for model in sorted({model for run in runs for model in run.module.models(**run.params)}):
         if address := os.environ.get("CONCEPTLINK_SCHEDULER"):
             cluster.fetch_model(model, address)
