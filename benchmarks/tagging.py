@@ -22,14 +22,14 @@ METHODS = ["fast", "best", "ptmltc", "setfit"]
 SETFIT_STEPS = 85
 
 
-def measure(method: str, shots: int, quick: bool) -> dict[str, Any]:
-    support, query = episode_of("gate", shots, 0, *((20, 3) if quick else ()))
+def measure(bank: str, method: str, shots: int, quick: bool) -> dict[str, Any]:
+    support, query = episode_of(bank, shots, 0, *((20, 3) if quick else ()))
     settings = {"most_steps": 2 if quick else SETFIT_STEPS} if method == "setfit" else {}
     start, cpu_start = time.perf_counter(), time.process_time()
     tagger = linker(method, **settings).fit(support, query.texts)
     chosen = tagger.decide(tagger.scores(query.texts).to_numpy())
     return {
-        "bank": "gate",
+        "bank": bank,
         "method": method,
         "shots": shots,
         "seconds": round(time.perf_counter() - start, 1),
@@ -40,23 +40,25 @@ def measure(method: str, shots: int, quick: bool) -> dict[str, Any]:
     }
 
 
-def cold(method: str, shots: int, quick: bool) -> dict[str, Any]:
+def cold(bank: str, method: str, shots: int, quick: bool) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-m", "benchmarks.tagging", "--case", method, str(shots), *["--quick"] * quick]
+        command = [sys.executable, "-m", "benchmarks.tagging", "--case", bank, method, str(shots)]
+        command += ["--quick"] * quick
         return json.loads(subprocess.check_output(command, env=os.environ | {"CONCEPTLINK_CACHE": cache}))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
-    parser.add_argument("--case", nargs=2, metavar=("METHOD", "SHOTS"), help="run one case in this process")
+    parser.add_argument("--case", nargs=3, metavar=("BANK", "METHOD", "SHOTS"), help="run one case in this process")
     options = parser.parse_args()
     if options.case:
-        print(json.dumps(measure(options.case[0], int(options.case[1]), options.quick)))
+        bank, method, shots = options.case
+        print(json.dumps(measure(bank, method, int(shots), options.quick)))
         return
     rows = []
     for shots in [1] if options.quick else [1, 5]:
-        cases = [cold(method, shots, options.quick) for method in METHODS]
+        cases = [cold("gate", method, shots, options.quick) for method in METHODS]
         rows += [case | {"times_fast": round(case["seconds"] / cases[0]["seconds"], 1)} for case in cases]
     if options.quick:
         print(json.dumps({"rows": rows}))
