@@ -83,11 +83,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return 0 if study(parser().parse_intermixed_args(argv)) else 1
     except (InputError, yaml.YAMLError) as error:
-        say(f"error: {error}")
-        return 1
+        message = f"error: {error}"
     except KeyboardInterrupt:
         say("Stopped. Finished runs are kept, and the same command goes on from here.")
         return 130
+    say(message)  # only now has the traceback let go of any unfinished progress bar
+    return 1
 
 
 if __name__ == "__main__":
