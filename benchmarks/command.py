@@ -5,7 +5,6 @@ distinct, so that none is answered from the cache of embeddings. They are short:
 of one exercise, shows the cost of starting, and includes the download if the model is not yet cached.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.report import report
+from benchmarks.report import argument_parser, peak_gigabytes, report
 from lib.course.example import TAGGED, write_example
 from lib.datasets import load_bank
 
@@ -41,7 +40,7 @@ def run(step: str, exercises: int | None, folder: Path, arguments: str) -> dict[
         "exercises": exercises,
         "seconds": round(time.perf_counter() - start, 2),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "peak_gigabytes": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 2),
+        "peak_gigabytes": peak_gigabytes(usage),
     }
 
 
@@ -68,15 +67,10 @@ def measure(folder: Path, sizes: list[int], rerun_at: int) -> list[dict[str, Any
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a tiny bank; nothing is written")
-    quick = parser.parse_args().quick
+    quick = argument_parser(__doc__).parse_args().quick
     with TemporaryDirectory() as folder:
         rows = measure(Path(folder), *(([80], 80) if quick else (SIZES, RERUN_AT)))
-    if quick:
-        print(pd.DataFrame(rows).to_string(index=False))
-    else:
-        report("command", rows)
+    report("command", rows, quick)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ Both read nearly the same tokens: up to 512 of a text, theirs at once and ours i
 The F1 is that of `fast` on each side's vectors, over the same episodes.
 """
 
-import argparse
 import os
 import tempfile
 import time
@@ -15,7 +14,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.report import report
+from benchmarks.report import argument_parser, report
 from lib.bank import Bank
 from lib.datasets import load_bank
 from lib.encoder import DEFAULT_MODEL, Encoder
@@ -65,18 +64,13 @@ def f1(bank: Bank, shots: int, seed: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
-    quick, bank = parser.parse_args().quick, load_bank("gate")
+    quick, bank = argument_parser(__doc__).parse_args().quick, load_bank("gate")
     bank, episodes = (bank.about(bank.concepts[:12]), 1) if quick else (bank, 5)
     with tempfile.TemporaryDirectory() as cache:
         os.environ["CONCEPTLINK_CACHE"] = cache
         rows = [measure(load, bank, episodes) for load in (ours, sentence_transformers)]
     rows[0]["times_as_fast"] = round(rows[1]["seconds"] / rows[0]["seconds"], 2)
-    if quick:
-        print(*rows, sep="\n")
-    else:
-        report("encoder", rows)
+    report("encoder", rows, quick)
 
 
 if __name__ == "__main__":

@@ -4,14 +4,13 @@ The exercises are the bundled course's, each made distinct by a few made-up word
 quarter at a time, to show that time and memory are linear in them.
 """
 
-import argparse
 import os
 import tempfile
 import time
 
 import numpy as np
 
-from benchmarks.report import peak_gigabytes, report
+from benchmarks.report import argument_parser, peak_gigabytes, report
 from lib.bank import Bank
 from lib.datasets import load_bank
 from lib.linking import linker
@@ -31,9 +30,7 @@ def made_up_bank(exercises: int, concepts: int) -> Bank:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
-    quick = parser.parse_args().quick
+    quick = argument_parser(__doc__).parse_args().quick
     exercises, concepts, tagged = (200, 70, 40) if quick else (50_000, 500, 10_000)
     bank = made_up_bank(exercises, concepts)
     untagged, quarter = bank.texts[tagged:], (exercises - tagged) // 4
@@ -52,10 +49,7 @@ def main() -> None:
             scores.append(tagger.scores(untagged[done - quarter : done]).to_numpy())
             note(f"scored {done:,} untagged rows")
         note(f"gave {tagger.decide(np.vstack(scores)).sum():,} tags")
-    if quick:
-        print(*rows, sep="\n")
-    else:
-        report("large_bank", rows)
+    report("large_bank", rows, quick)
 
 
 if __name__ == "__main__":

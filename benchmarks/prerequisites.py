@@ -4,7 +4,6 @@ Each case runs in a new process with an empty cache of embeddings, so its time c
 training and scoring. Needs the PRELEARN data and spaCy's Italian model.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -13,7 +12,7 @@ import tempfile
 import time
 from typing import Any
 
-from benchmarks.report import peak_gigabytes, report
+from benchmarks.report import argument_parser, peak_gigabytes, report
 
 CASES = ["conceptlink", "model1", "large course"]
 
@@ -53,8 +52,7 @@ def cold(case: str, quick: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a small input; the results are not kept")
+    parser = argument_parser(__doc__)
     parser.add_argument("--case", choices=CASES, help="run one case in this process, and print its row")
     options = parser.parse_args()
     if case := options.case:
@@ -65,10 +63,7 @@ def main() -> None:
         return
     ours, theirs, large = (cold(case, options.quick) for case in CASES)
     ours["times_as_fast_as_model1"] = round(theirs["seconds"] / ours["seconds"], 1)
-    if options.quick:
-        print(ours, theirs, large, sep="\n")
-    else:
-        report("prerequisites", [ours, theirs, large])
+    report("prerequisites", [ours, theirs, large], options.quick)
 
 
 if __name__ == "__main__":

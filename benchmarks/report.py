@@ -1,5 +1,6 @@
 """Keeping a benchmark's figures, with the machine that gave them."""
 
+import argparse
 import json
 import os
 import resource
@@ -16,13 +17,22 @@ RESULTS = Path(__file__).parent / "results"
 LOAD_AT_START = os.getloadavg()[0]
 
 
-def peak_gigabytes(who: int = resource.RUSAGE_SELF) -> float:
-    """Peak resident memory of this process, or of its largest child."""
-    return round(resource.getrusage(who).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024), 2)
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    """A parser with the option that every benchmark has."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
+    return parser
 
 
-def report(name: str, rows: list[dict[str, Any]]) -> None:
-    """Print the rows and write them to `benchmarks/results/NAME.json`."""
+def peak_gigabytes(usage: resource.struct_rusage | None = None) -> float:
+    """Peak resident memory in a finished child's `usage`, or of this process."""
+    peak = (usage or resource.getrusage(resource.RUSAGE_SELF)).ru_maxrss
+    return round(peak * (1 if sys.platform == "darwin" else 1024) / 1e9, 2)
+
+
+def report(name: str, rows: list[dict[str, Any]], quick: bool) -> None:
+    """Print the rows and, unless they come from a `quick` trial, write them to `benchmarks/results/NAME.json`."""
     print(pd.DataFrame(rows).to_string(index=False))
-    content = {"format": 1, **environment(), "load_at_start": round(LOAD_AT_START, 2), "rows": rows}
-    write_atomically(RESULTS / f"{name}.json", json.dumps(content, indent=1).encode() + b"\n")
+    if not quick:
+        content = {"format": 1, **environment(), "load_at_start": round(LOAD_AT_START, 2), "rows": rows}
+        write_atomically(RESULTS / f"{name}.json", json.dumps(content, indent=1).encode() + b"\n")

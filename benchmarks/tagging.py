@@ -4,7 +4,6 @@ Each case runs in a new process with an empty cache of embeddings. Its time cove
 models, fitting and tagging. SetFit is stopped at a budget of steps, so its time is a lower bound.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -13,7 +12,7 @@ import tempfile
 import time
 from typing import Any
 
-from benchmarks.report import peak_gigabytes, report
+from benchmarks.report import argument_parser, peak_gigabytes, report
 from lib.linking import linker
 from lib.metrics import count, micro_f1
 from lib.study.linking import episode_of
@@ -48,8 +47,7 @@ def cold(bank: str, method: str, shots: int, quick: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
+    parser = argument_parser(__doc__)
     parser.add_argument("--case", nargs=3, metavar=("BANK", "METHOD", "SHOTS"), help="run one case in this process")
     options = parser.parse_args()
     if options.case:
@@ -60,10 +58,7 @@ def main() -> None:
     for shots in [1] if options.quick else [1, 5]:
         cases = [cold("gate", method, shots, options.quick) for method in METHODS]
         rows += [case | {"times_fast": round(case["seconds"] / cases[0]["seconds"], 1)} for case in cases]
-    if options.quick:
-        print(json.dumps({"rows": rows}))
-    else:
-        report("tagging", rows)
+    report("tagging", rows, options.quick)
 
 
 if __name__ == "__main__":

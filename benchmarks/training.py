@@ -4,7 +4,6 @@ Both sides see the same tokens in the same batches, but draw their own dropout m
 Each is timed in a process of its own, once its model is loaded.
 """
 
-import argparse
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,7 +13,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from benchmarks.report import peak_gigabytes, report
+from benchmarks.report import argument_parser, peak_gigabytes, report
 from lib import datasets
 from lib.bank import Bank
 from lib.linking.ptmltc import PTMLTC, TEMPLATES
@@ -66,17 +65,12 @@ def measure(recipe: str, bank: str, shots: int, ways: int | None) -> dict[str, A
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="try it on three concepts, and write nothing")
-    quick = parser.parse_args().quick
+    quick = argument_parser(__doc__).parse_args().quick
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         job = ("course", 1, 3) if quick else ("ds408", 1, None)
         rows = [pool.submit(measure, recipe, *job).result() for recipe in ("plain", "ours, float32", "ours, default")]
     rows = [{**row, "speed_up": round(rows[0]["seconds"] / row["seconds"], 1)} for row in rows]
-    if quick:
-        print(*rows, sep="\n")
-    else:
-        report("training", rows)
+    report("training", rows, quick)
 
 
 if __name__ == "__main__":
