@@ -3,3 +3,8 @@
 
 class InputError(ValueError):
     """Bad or missing input. The message names the cause, and is shown without a traceback."""
+
+
+def needs_extra(what: str, extra: str) -> InputError:
+    """The error for an optional part of the package that is not installed."""
+    return InputError(f'{what} needs an optional extra: in the checkout, pip install ".[{extra}]"')

@@ -8,6 +8,8 @@ from lib.progress import say
 
 SMALL_FILES = ["*config.json", "*token*.json", "modules.json", "vocab.*", "merges.txt", "*.model"]
 WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
+FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
+"""The model types that have BERT's layers."""
 
 
 def model_folder(model: str) -> Path:
@@ -39,6 +41,11 @@ def model_folder(model: str) -> Path:
 def revision(model: str) -> str:
     """The hub commit of the copy in use, or the name of the user's folder."""
     return model_folder(model).name
+
+
+def first_position(family: str, pad_token: int) -> int:
+    """The number of a text's first position. RoBERTa counts from after the padding token."""
+    return 0 if family == "bert" else pad_token + 1
 
 
 def _is_whole(folder: Path) -> bool:

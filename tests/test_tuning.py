@@ -14,6 +14,7 @@ from lib.linking import linker
 from lib.linking.textcnn import Convolutions
 from lib.linking.tuning.kernels import dropout
 from lib.linking.tuning.pretrained import language_of
+from lib.linking.tuning.transformer import Packing, Transformer
 from lib.metrics import count, micro_f1
 
 CONCEPTS = ["stack", "queue", "binary tree", "binary search", "Huffman tree"]
@@ -78,7 +79,9 @@ def worded(bank):
     return Bank(tuple(f"{text} now" for text in bank.texts), bank.concepts, bank.labels)
 
 
-def test_scores_and_gradients_equal_the_plain_recipe(tiny, bank):
+@pytest.mark.parametrize("padded", [False, True], ids=["as on a CPU", "as on a GPU"])
+def test_scores_and_gradients_equal_the_plain_recipe(tiny, bank, padded, monkeypatch):
+    monkeypatch.setattr(Transformer, "_pack", lambda self, texts: Packing(texts, self.segment.device, padded))
     bank = worded(bank)
     network, tokenizer = plain(tiny)
     labels = torch.tensor(bank.labels, dtype=torch.float32)
@@ -164,6 +167,19 @@ def test_each_method_learns_repeats_and_leaves_the_pretrained_model_alone(tiny, 
     assert first.losses[-1] < first.losses[0]
     assert first.scores(bank.texts).equals(again.scores(bank.texts))
     assert not first.scores(bank.texts).equals(other.scores(bank.texts))
+
+
+@pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm", "tagbert_tuned"])
+def test_a_training_step_stays_on_the_accelerator(tiny, bank, method, monkeypatch):
+    """A tensor on the meta device has no values, so a step that reads one back to the CPU fails there."""
+    monkeypatch.setattr("lib.linking.tuning.trainer.best_device", lambda: torch.device("meta"))
+    monkeypatch.setattr("lib.linking.tuning.trainer.has_bfloat16", lambda _: True)
+    ours = linker(method, model=tiny, epochs=0, tuned_layers=2 if method == "tagbert_tuned" else None).fit(bank)
+    ours.network.train()
+    ours._backward(ours.tokenise(bank.texts), torch.tensor(bank.labels, dtype=torch.float32, device="meta"))
+    assert {(weight.grad.device.type, weight.grad.dtype) for weight in ours._trained().values()} == {
+        ("meta", torch.float32)
+    }
 
 
 def test_only_the_top_layers_learn(tiny, bank):

@@ -8,11 +8,9 @@ from typing import Any
 
 import torch
 
-from lib.errors import InputError
-from lib.hub import model_folder
-from lib.linking.tuning.transformer import first_position
+from lib.errors import InputError, needs_extra
+from lib.hub import FAMILIES, first_position, model_folder
 
-FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
 DEFAULT_MODELS = {
     "zh": "google-bert/bert-base-chinese",
     "en": "google-bert/bert-base-uncased",
@@ -30,7 +28,8 @@ class Pretrained:
 
     @property
     def max_tokens(self) -> int:
-        return self.network.config.max_position_embeddings - first_position(self.network.config)
+        config = self.network.config
+        return config.max_position_embeddings - first_position(config.model_type, config.pad_token_id)
 
     def tokens(self, texts: Sequence[str], limit: int | None = None) -> list[list[int]]:
         """Each text's first `limit` tokens. A "[MASK]" in a text is read as ordinary characters."""
@@ -46,7 +45,7 @@ def load_pretrained(model: str) -> Pretrained:
         from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
         from transformers.utils import logging
     except ModuleNotFoundError as error:
-        raise InputError(f'fine-tuning needs {error.name}: in the checkout, pip install ".[tuning]"') from error
+        raise needs_extra("fine-tuning", "tuning") from error
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()

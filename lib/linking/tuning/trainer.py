@@ -140,10 +140,11 @@ class FineTuned(Linker):
         """The scores before the sigmoid."""
         tokens = self.tokenise(texts)
         budget = 1024 if self.device.type == "cpu" else 32768  # a CPU is quickest while a batch stays in its cache
-        batch_of_text = np.cumsum([len(text) for text in tokens]) // budget
-        batches = np.split(np.arange(len(tokens)), np.flatnonzero(np.diff(batch_of_text)) + 1)
+        order = np.argsort([len(text) for text in tokens], kind="stable")  # so that a padded batch has little padding
+        batch_of_text = np.cumsum([len(tokens[row]) for row in order]) // budget
+        batches = np.split(order, np.flatnonzero(np.diff(batch_of_text)) + 1)
         logits = [self._logits([tokens[row] for row in rows]) for rows in progress(batches, "scoring")]
-        return torch.cat(logits).cpu().numpy()
+        return torch.cat(logits).cpu().numpy()[np.argsort(order)]
 
     def _scores(self, texts: list[str]) -> Scores:
         return torch.sigmoid(torch.from_numpy(self.logits(texts))).numpy()

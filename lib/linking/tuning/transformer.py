@@ -5,7 +5,6 @@ It computes what transformers computes; tests/test_tuning.py compares the scores
 
 from collections.abc import Sequence
 from copy import deepcopy
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lib.hub import first_position
 from lib.linking.tuning.kernels import Dense, dropout
 
 
@@ -38,6 +38,23 @@ class Words(nn.Module):
         return torch.where(slots[:, None] >= 0, F.embedding(slots.clamp(min=0), self.rows), self.table[tokens])
 
 
+class Packing:
+    """Where each text lies among tokens laid end to end.
+
+    A CPU attends text by text, which wastes no work. That would leave an accelerator waiting for thousands of small
+    calls, so there the texts are `padded` for one call.
+    """
+
+    def __init__(self, texts: Sequence[Sequence[int]], device: torch.device, padded: bool) -> None:
+        self.lengths, self.padded = [len(text) for text in texts], padded
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        if padded:
+            offsets = np.arange(max(self.lengths))
+            real = offsets < np.array(self.lengths)[:, None]
+            arrays = (self.starts[:, None] + offsets * real, real[:, None, None], np.flatnonzero(real))
+            self.spread, self.mask, self.gather = (torch.from_numpy(array).to(device) for array in arrays)
+
+
 class Layer(nn.Module):
     """One encoder layer, copied from transformers' own."""
 
@@ -54,28 +71,37 @@ class Layer(nn.Module):
         self.norm = deepcopy(source.output.LayerNorm)
         self.config, self.random = config, random
 
-    def forward(self, x: Tensor, lengths: list[int], rows: Tensor | None = None) -> Tensor:
+    def forward(self, x: Tensor, texts: Packing, rows: Tensor | None = None) -> Tensor:
         """The next states of all tokens or, given one row a text, of those rows alone."""
-        keys_values = self.key_value(x).split(lengths)
+        keys_values = self.key_value(x)
         if rows is not None:
             x = x[rows]
-        queries = self.query(x).split(lengths if rows is None else 1)
-        context = torch.cat([self._attend(*text) for text in zip(queries, keys_values, strict=True)])
+        queries = self.query(x)
+        if not texts.padded:
+            pairs = zip(
+                queries.split(texts.lengths if rows is None else 1), keys_values.split(texts.lengths), strict=True
+            )
+            context = torch.cat([self._attend(query[None], key_value[None]) for query, key_value in pairs])
+        elif rows is None:
+            context = self._attend(queries[texts.spread], keys_values[texts.spread], texts.mask)[texts.gather]
+        else:
+            context = self._attend(queries[:, None], keys_values[texts.spread], texts.mask)
         rate = self.config.hidden_dropout_prob * self.training
         x = self.mix_norm(x + dropout(self.mix(context), rate, self.random))
         return self.norm(x + dropout(self.reduce(self.activation(self.expand(x))), rate, self.random))
 
-    def _attend(self, query: Tensor, key_value: Tensor) -> Tensor:
+    def _attend(self, query: Tensor, key_value: Tensor, mask: Tensor | None = None) -> Tensor:
+        """From arrays [text, token, size] to the context of each query, end to end."""
         heads = self.config.num_attention_heads
-        query = query.unflatten(1, (heads, -1)).transpose(0, 1)
-        key, value = key_value.unflatten(1, (2, heads, -1)).permute(1, 2, 0, 3)
+        query = query.unflatten(2, (heads, -1)).transpose(1, 2)
+        key, value = key_value.unflatten(2, (2, heads, -1)).permute(2, 0, 3, 1, 4)
         rate = self.config.attention_probs_dropout_prob * self.training
-        if rate and query.is_cpu:  # the fused CPU kernel has no dropout
+        if rate and mask is None:  # the fused CPU kernel has no dropout
             weights = torch.softmax(query * query.shape[-1] ** -0.5 @ key.mT, dim=-1)
             context = dropout(weights, rate, self.random) @ value
         else:
-            context = F.scaled_dot_product_attention(query[None], key[None], value[None], dropout_p=rate)[0]
-        return context.transpose(0, 1).flatten(1)
+            context = F.scaled_dot_product_attention(query, key, value, mask, dropout_p=rate)
+        return context.transpose(1, 2).flatten(2).flatten(0, 1)
 
 
 class Transformer(nn.Module):
@@ -104,18 +130,15 @@ class Transformer(nn.Module):
 
     def forward(self, texts: Sequence[tuple[int, ...]], at: Sequence[int] | None = None) -> Tensor:
         """The last states of all tokens end to end or, given a position in each text, at those alone."""
-        lengths = [len(text) for text in texts]
+        packing = self._pack(texts)
         x = self._embed(texts) if self.frozen is None else self._frozen_states(texts)
-        rows = None
-        if at is not None:
-            starts = accumulate(lengths, initial=0)
-            rows = torch.tensor([start + offset for offset, start in zip(at, starts, strict=False)], device=x.device)
+        rows = None if at is None else torch.from_numpy(packing.starts + at).to(x.device)
         layers = list(self.layers)[self.frozen :]
         if not layers:
             return x if rows is None else x[rows]
         for layer in layers[:-1]:
-            x = layer(x, lengths)
-        return layers[-1](x, lengths, rows)
+            x = layer(x, packing)
+        return layers[-1](x, packing, rows)
 
     def train(self, mode: bool = True) -> "Transformer":
         super().train(mode)
@@ -123,8 +146,11 @@ class Transformer(nn.Module):
         self.remembered = {}
         return self
 
+    def _pack(self, texts: Sequence[tuple[int, ...]]) -> Packing:
+        return Packing(texts, self.segment.device, padded=not self.segment.is_cpu)
+
     def _embed(self, texts: Sequence[tuple[int, ...]]) -> Tensor:
-        device, first = self.segment.device, first_position(self.config)
+        device, first = self.segment.device, first_position(self.config.model_type, self.config.pad_token_id)
         tokens = torch.tensor([token for text in texts for token in text], device=device)
         positions = torch.cat([torch.arange(first, first + len(text)) for text in texts]).to(device)
         x = self.norm(self.words(tokens) + self.segment + self.positions(positions))
@@ -133,13 +159,8 @@ class Transformer(nn.Module):
     def _frozen_states(self, texts: Sequence[tuple[int, ...]]) -> Tensor:
         states = self.remembered if self.training else {}
         if new := [text for text in texts if text not in states]:
-            x, lengths = self._embed(new), [len(text) for text in new]
+            x, packing = self._embed(new), self._pack(new)
             for layer in list(self.layers)[: self.frozen]:
-                x = layer(x, lengths)
-            states.update(zip(new, x.split(lengths), strict=True))
+                x = layer(x, packing)
+            states.update(zip(new, x.split(packing.lengths), strict=True))
         return torch.cat([states[text] for text in texts])
-
-
-def first_position(config: Any) -> int:
-    """RoBERTa numbers its positions from after the padding token."""
-    return 0 if config.model_type == "bert" else config.pad_token_id + 1
