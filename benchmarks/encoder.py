@@ -60,7 +60,7 @@ def measure(load: Callable[[], Encode], bank: Bank, episodes: int) -> dict[str, 
 def f1(bank: Bank, shots: int, seed: int) -> float:
     support, query = sample_episode(bank, shots, seed)
     tagger = linker("fast").fit(support, query.texts)
-    return micro_f1(count(query.labels, tagger.decide(tagger.scores(query.texts).to_numpy())))
+    return micro_f1(count(query.labels, tagger.labels(query.texts)))
 
 
 def main() -> None:

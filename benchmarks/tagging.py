@@ -26,7 +26,7 @@ def measure(bank: str, method: str, shots: int, quick: bool) -> dict[str, Any]:
     settings = {"most_steps": 2 if quick else SETFIT_STEPS} if method == "setfit" else {}
     start, cpu_start = time.perf_counter(), time.process_time()
     tagger = linker(method, **settings).fit(support, query.texts)
-    chosen = tagger.decide(tagger.scores(query.texts).to_numpy())
+    chosen = tagger.labels(query.texts)
     return {
         "bank": bank,
         "method": method,

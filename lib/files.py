@@ -1,8 +1,15 @@
-"""Writing a file whole or not at all."""
+"""Where the cache is, and writing a file whole or not at all."""
 
 import os
 import uuid
 from pathlib import Path
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """The home of downloads and embeddings."""
+    return Path(os.environ.get("CONCEPTLINK_CACHE") or user_cache_path("conceptlink"))
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -51,4 +51,4 @@ def test_a_saved_tagger_scores_the_same(episode, tmp_path, method):
 def test_best_needs_no_tagged_exercise(episode):
     support, query = episode
     tagger = linker("best").fit(support.take([]), query.texts)
-    assert micro_f1(count(query.labels, tagger.decide(tagger.scores(query.texts).to_numpy()))) > 60
+    assert micro_f1(count(query.labels, tagger.labels(query.texts))) > 60

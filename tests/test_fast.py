@@ -30,7 +30,7 @@ def fitted(episode):
 
 def f1(method, support, query):
     model = linker(method).fit(support, query.texts)
-    return micro_f1(count(query.labels, model.decide(model.scores(query.texts).to_numpy())))
+    return micro_f1(count(query.labels, model.labels(query.texts)))
 
 
 def split(bank, tagged):
@@ -144,7 +144,7 @@ def test_concepts_without_an_example_are_still_found(course):
     support, query = split(course, 60)
     unseen = ~support.labels.any(axis=0)
     model = linker("fast").fit(support, query.texts)
-    chosen = model.decide(model.scores(query.texts).to_numpy())
+    chosen = model.labels(query.texts)
     assert micro_f1(count(query.labels[:, unseen], chosen[:, unseen])) > 50
 
 
@@ -153,7 +153,7 @@ def test_a_concept_that_covers_most_of_the_bank_does_not_crowd_out_the_rest(cour
     bank = replace(course, concepts=(*course.concepts, "advanced"), labels=np.c_[course.labels, broad])
     support, query = sample_episode(bank, 1, seed=0)
     model = linker("fast").fit(support, query.texts)
-    chosen = model.decide(model.scores(query.texts).to_numpy())
+    chosen = model.labels(query.texts)
     assert micro_f1(count(query.labels[:, -1:], chosen[:, -1:])) > 80
     assert micro_f1(count(query.labels[:, :-1], chosen[:, :-1])) > 50
 

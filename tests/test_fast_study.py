@@ -39,7 +39,7 @@ def test_learning_the_mixers_gives_a_working_tagger(course, monkeypatch):
     monkeypatch.setattr(Fast, "mixers", lambda _: learned)
     support, query = sample_episode(course, 1, seed=0)
     tagger = Fast().fit(support, query.texts)
-    assert micro_f1(count(query.labels, tagger.decide(tagger.scores(query.texts).to_numpy()))) > 50
+    assert micro_f1(count(query.labels, tagger.labels(query.texts))) > 50
 
 
 def test_practice_keeps_queries_out_of_the_support_and_ds408_out_of_all(course, monkeypatch):

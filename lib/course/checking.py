@@ -54,7 +54,7 @@ def estimate_f1(
             break
         query, rest = support.take(held), support.take(np.flatnonzero(~np.isin(group, group[held])))
         tagger = make().fit(rest, [*query.texts, *pool])
-        chosen = tagger.decide(tagger.scores(query.texts).to_numpy())
+        chosen = tagger.labels(query.texts)
         sums.append(np.stack([2 * (chosen & query.labels).sum(1), chosen.sum(1) + query.labels.sum(1)], axis=1))
     rows = np.concatenate(sums)
     samples = np.array([rows.sum(0), *(rows[random.randint(len(rows), size=len(rows))].sum(0) for _ in range(1000))])

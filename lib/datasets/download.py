@@ -6,9 +6,8 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from platformdirs import user_cache_path
-
 from lib.errors import InputError
+from lib.files import cache_folder
 
 GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT = (5, 30)
@@ -60,7 +59,7 @@ def _download(source: str, path: str, sha256: str) -> Path:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
-    file = Path(os.environ.get("CONCEPTLINK_CACHE") or user_cache_path("conceptlink")) / "data" / path
+    file = cache_folder() / "data" / path
     url = f"{source.rstrip('/')}/{quote(path)}"
     return Path(pooch.retrieve(url, sha256, file.name, file.parent, downloader=pooch.HTTPDownloader(timeout=TIMEOUT)))
 

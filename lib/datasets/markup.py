@@ -3,29 +3,24 @@
 import re
 from collections.abc import Callable
 
-from lxml import html as lxml_html
+from lxml import etree
 from markdown_it import MarkdownIt
 
-BLOCKS = ["p", "div", "br", "li", "td", "th", "pre", "img", "figcaption", "h1", "h2", "h3", "h4"]
+from lib.html import parse, shown
+
 CODE_EDGE = "\ue000"  # a private-use character, so no source holds it
 ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
 
 
 def from_html(html: str, prose: Callable[[str], str] = str) -> str:
     """The text, without pictures. Numbered lists keep their labels, and `prose` rewrites all that is not code."""
-    root = lxml_html.fragment_fromstring(html, create_parent="div")
-    for picture in list(root.iter("svg")):
-        picture.drop_tree()
+    root = parse(html)
     for numbered in root.iter("ol"):
         for number, item in enumerate(numbered.findall("li"), int(numbered.get("start", 1))):
             _wrap(item, f"{_label(number, numbered.get('style', ''))}. ", "")
     for code in root.xpath(".//pre | .//code[not(ancestor::pre)]"):
         _wrap(code, CODE_EDGE, CODE_EDGE)
-    for power in root.iter("sup"):
-        _wrap(power, "^", "")
-    for block in root.iter(*BLOCKS):
-        _wrap(block, " ", " ")
-    parts = root.text_content().split(CODE_EDGE)
+    parts = shown(root).split(CODE_EDGE)
     parts[::2] = map(prose, parts[::2])
     return "".join(parts)
 
@@ -41,7 +36,7 @@ def one_line(text: str) -> str:
     return re.sub(r"\s+", " ", text.replace("\u200b", "")).strip()
 
 
-def _wrap(element: lxml_html.HtmlElement, before: str, after: str) -> None:
+def _wrap(element: etree._Element, before: str, after: str) -> None:
     element.text = before + (element.text or "")
     element.tail = after + (element.tail or "")
 

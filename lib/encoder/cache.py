@@ -1,14 +1,11 @@
 """Embeddings on disk, under a checksum of the model and the text. No text is stored."""
 
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from lib.errors import InputError
+from lib.files import cache_folder
 
 
 def read(keys: Iterable[bytes]) -> dict[bytes, bytes]:
@@ -26,7 +23,7 @@ def write(vectors: Mapping[bytes, bytes]) -> None:
 
 @contextmanager
 def _database() -> Iterator[sqlite3.Connection]:
-    path = Path(os.environ.get("CONCEPTLINK_CACHE") or user_cache_path("conceptlink")) / "embeddings-1.sqlite"
+    path = cache_folder() / "embeddings-1.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as database, database:

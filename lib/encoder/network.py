@@ -15,14 +15,16 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper  # importing onnx also teaches NumPy bfloat16
 from safetensors.numpy import load_file
 
+from lib.errors import needs_extra
+from lib.hub import FAMILIES, first_position
+
 Network = Callable[[Sequence[int]], NDArray[np.float32]]
-ROBERTAS = {"roberta", "xlm-roberta", "camembert"}
 
 
 def load_network(folder: Path, config: Mapping[str, Any], pooling: str) -> Network:
     """The model in `folder`, with "cls" or "mean" pooling. Several threads may call it at once."""
     is_bert = (
-        config.get("model_type") in {"bert", *ROBERTAS}
+        config.get("model_type") in FAMILIES
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and (folder / "model.safetensors").exists()
@@ -32,7 +34,7 @@ def load_network(folder: Path, config: Mapping[str, Any], pooling: str) -> Netwo
 
 def _plain(folder: Path, pooling: str) -> Network:
     if not find_spec("transformers"):
-        raise ImportError('it needs an optional extra: in the checkout, pip install ".[tuning]"')
+        raise needs_extra("it", "tuning")
     import torch
     from transformers import AutoModel
 
@@ -52,7 +54,7 @@ def _quantised(folder: Path, config: Mapping[str, Any], pooling: str) -> Network
         for name, w in load_file(folder / "model.safetensors").items()
     }
     words = weights["embeddings.word_embeddings.weight"]
-    first = config["pad_token_id"] + 1 if config["model_type"] in ROBERTAS else 0
+    first = first_position(config["model_type"], config.get("pad_token_id", 1))
     places = weights["embeddings.position_embeddings.weight"][first:].astype(np.float32)
     places += weights["embeddings.token_type_embeddings.weight"][0].astype(np.float32)
 

@@ -12,10 +12,10 @@ from lib.errors import InputError
 from lib.formats import limits
 from lib.formats.names import Names, fold, fold_all, tidy
 from lib.formats.sheet import Exercise, Sheet
+from lib.html import parse, shown
 
 NOT_EXERCISES = {"category", "description"}
 WITH_OPTIONS = {"multichoice", "multichoiceset", "oumultiresponse"}
-BLOCKS = {"p", "div", "br", "hr", "li", "td", "th", "pre", "img", "blockquote", "h1", "h2", "h3", "h4", "h5"}
 PREDICTED = " conceptlink predicted "
 """Starts the comment that marks a question's tags as ours, so that they are never read back as the teacher's."""
 
@@ -139,19 +139,8 @@ def _stem(question: etree._Element) -> str:
     lines = []
     for part in parts:
         text = _text(part, "text")
-        lines.append(tidy(text if part.get("format") == "plain_text" else _shown(text)))
+        lines.append(tidy(text if part.get("format") == "plain_text" else shown(parse(text))))
     return "\n".join(filter(None, lines))
-
-
-def _shown(html: str) -> str:
-    """What a browser would show. Moodle keeps whatever was pasted in, so this must take any markup at all."""
-    page = etree.HTML(f"<body>{html}".encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
-    etree.strip_elements(page, "script", "style", "svg", with_tail=False)
-    parts = []
-    for event, element in etree.iterwalk(page, events=("start", "end", "comment", "pi")):
-        gap = " " if element.tag in BLOCKS else "^" if (element.tag, event) == ("sup", "start") else ""
-        parts += [gap, (element.text if event == "start" else element.tail) or ""]
-    return "".join(parts)
 
 
 def _tags(question: etree._Element) -> list[etree._Element]:

@@ -117,12 +117,10 @@ def _from_workbook(path: Path, wanted: set[str], sheet: str | None) -> Table:
     if sheet is not None and list(sheets) != [TITLE]:
         chosen = [title for title in sheets if fold(title) == fold(sheet)]
     else:
-        chosen = [title for title in sheets if headers[title][0]] or [title for title in sheets if headers[title][1]][
-            :1
-        ]
-        if len(chosen) > 1:  # a list of concepts beside a bank, say, has a lesser claim
-            most = max(headers[title][0] for title in chosen)
-            chosen = [title for title in chosen if headers[title][0] == most]
+        # A list of concepts beside a bank, say, has a lesser claim. With no claim at all, the first sheet is read.
+        most = max((found for found, _, _ in headers.values()), default=0)
+        chosen = [title for title, (found, filled, _) in headers.items() if filled and found == most]
+        chosen = chosen if most else chosen[:1]
     if len(chosen) != 1:
         titles = ", ".join(map(repr, chosen or sheets))
         raise InputError(f"{path} has the sheets {titles}: name the one to read with --sheet")

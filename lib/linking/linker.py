@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.bank import Bank, Labels
-from lib.errors import InputError
+from lib.errors import InputError, needs_extra
 
 Scores = NDArray[np.floating]
 """Values from 0 to 1: one row an exercise, one column a concept."""
@@ -49,11 +49,16 @@ class Linker(ABC):
         values = self._scores(list(texts)) if len(texts) else np.zeros((0, len(self.concepts)))
         return pd.DataFrame(values, columns=list(self.concepts))
 
-    def predict(self, texts: Sequence[str]) -> list[list[str]]:
-        """Each text's concepts. An empty text gets none."""
+    def labels(self, texts: Sequence[str]) -> Labels:
+        """Whether each text (row) gets each concept (column). An empty text gets none."""
         chosen = self.decide(self.scores(texts).to_numpy())
         chosen[np.array([not text.strip() for text in texts], dtype=bool)] = False
-        return Bank(tuple(texts), self.concepts, chosen).tags
+        return chosen
+
+    def predict(self, texts: Sequence[str]) -> list[list[str]]:
+        """The names of each text's concepts."""
+        labels = self.labels(texts)
+        return Bank(tuple(texts), self.concepts, labels).tags
 
     def settings(self) -> dict[str, Any]:
         """What `linker(name, **settings)` needs to make this method again."""
@@ -85,7 +90,7 @@ def linker(method: str, **settings: Any) -> Linker:
     try:
         found = method.isidentifier() and find_spec(module) and getattr(import_module(module), "LINKER", None)
     except ModuleNotFoundError as error:
-        raise InputError(f'the method {method} needs {error.name}: in the checkout, pip install ".[tuning]"') from error
+        raise needs_extra(f"the method {method}", "tuning") from error
     if not found:
         raise InputError(f"there is no method {method!r}")
     return found(**settings)

@@ -13,7 +13,7 @@ import torch
 
 from lib.bank import Bank, Labels
 from lib.encoder import DEFAULT_MODEL
-from lib.errors import InputError
+from lib.errors import needs_extra
 from lib.hub import model_folder
 from lib.linking.fast.learning import example_labels
 from lib.linking.fast.space import described
@@ -39,7 +39,7 @@ class SetFit(OneVsRest):
 
     def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[np.ndarray, Labels]:
         if not find_spec("setfit"):
-            raise InputError('the method setfit needs an optional extra: in the checkout, pip install ".[setfit]"')
+            raise needs_extra("the method setfit", "setfit")
         from sentence_transformers import SentenceTransformer
         from setfit import SetFitModel, Trainer, TrainingArguments
 

@@ -68,9 +68,9 @@ def measure(bank: str, tagged: int, batch: int, rounds: int, episode: int) -> di
         for number in range(rounds + 1):
             if number:
                 waiting = pool[~np.isin(pool, checked)]
-                chosen = (waiting[np.argsort(sure[waiting], kind="stable")] if order == "confidence" else waiting)[
-                    :batch
-                ]
+                if order == "confidence":
+                    waiting = waiting[np.argsort(sure[waiting], kind="stable")]
+                chosen = waiting[:batch]
                 wrong += int((labels[chosen] != whole.labels[chosen]).any(axis=1).sum())
                 checked = np.concatenate([checked, chosen])
                 labels, sure = run_on(checked)
@@ -117,10 +117,8 @@ def estimates(runs: Sequence[Run], records: Sequence[Record]) -> pd.DataFrame:
         {"bank": run.params["bank"], **record["result"]["estimate"], "actual": record["result"]["actual"]}
         for run, record in zip(runs, records, strict=True)
     )
-    rows["error"], rows["inside"] = (
-        (rows["f1"] - rows["actual"]).abs(),
-        rows["actual"].between(rows["low"], rows["high"]),
-    )
+    rows["error"] = (rows["f1"] - rows["actual"]).abs()
+    rows["inside"] = rows["actual"].between(rows["low"], rows["high"])
     table = rows.groupby("bank", sort=False).agg(
         episodes=("f1", "size"),
         estimate=("f1", "mean"),

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lib.errors import InputError
+from lib.errors import InputError, needs_extra
 from lib.hub import model_folder
 from lib.progress import say
 from lib.study.run import Record, Run
@@ -48,7 +48,7 @@ def _connect(address: str) -> Any:
 
         client = Client(address, timeout=10)
     except ImportError as error:
-        raise InputError('a cluster needs Dask: pip install ".[cluster]"') from error
+        raise needs_extra("a cluster", "cluster") from error
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
     if not client.nthreads():

@@ -63,7 +63,7 @@ def measure(source: str, shots: list[int], episodes: int) -> dict[str, Any]:
             for episode in range(episodes):
                 support, query = episode_of(bank, k, episode)
                 tagger = Unacquainted(source=source).fit(support, query.texts)
-                counts = count(query.labels, tagger.decide(tagger.scores(query.texts).to_numpy()))
+                counts = count(query.labels, tagger.labels(query.texts))
                 f1 = {"micro_f1": round(micro_f1(counts), 2), "macro_f1": round(macro_f1(counts), 2)}
                 rows.append({"bank": bank, "shots": k, "episode": episode, **f1})
     return {"rows": rows}

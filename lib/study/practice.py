@@ -20,14 +20,7 @@ SOURCES = {
     "course": ["course"],
 }
 """Banks of one source share their exercises, so they are left out together."""
-SHARES = {
-    "gate": 3,
-    "gate_subjects": 2,
-    "tal": 3,
-    "tal_routes": 2,
-    "exercism": 1,
-    "course": 3,
-}
+SHARES = {"gate": 3, "gate_subjects": 2, "tal": 3, "tal_routes": 2, "exercism": 1, "course": 3}
 
 
 class Practice(NamedTuple):
@@ -44,29 +37,15 @@ def practice_episodes(banks: Sequence[str], seed: int = 0) -> Iterator[Practice]
     names = [name for name in banks for _ in range(SHARES[name])]
     while True:
         name = random.choice(names)
-        bank = _cut(
-            _joined(name) if name in SOURCES and random.rand() < 0.15 else load_bank(name),
-            random,
-        )
+        bank = _cut(_joined(name) if name in SOURCES and random.rand() < 0.15 else load_bank(name), random)
         rows = _tagged_rows(bank, random)
         if random.rand() < 0.5:
             bank = replace(bank, descriptions={})
         if len(rows) >= len(bank.concepts) and random.rand() < 0.08:
-            bank = Bank(
-                bank.texts,
-                tuple(f"K{number}" for number in range(len(bank.concepts))),
-                bank.labels,
-            )
-        support, query = (
-            bank.take(rows),
-            bank.take(np.setdiff1d(np.arange(len(bank)), rows)),
-        )
+            bank = Bank(bank.texts, tuple(f"K{number}" for number in range(len(bank.concepts))), bank.labels)
+        support, query = (bank.take(rows), bank.take(np.setdiff1d(np.arange(len(bank)), rows)))
         if len(query) >= 15:
-            yield Practice(
-                support,
-                query,
-                len(query) if random.rand() < 0.85 else random.choice([0, 10]),
-            )
+            yield Practice(support, query, len(query) if random.rand() < 0.85 else random.choice([0, 10]))
 
 
 @cache
@@ -75,21 +54,11 @@ def _joined(name: str) -> Bank:
     bank, random = load_bank(name), RandomState(0)
     vectors = Encoder().encode(bank.texts)
     groups = [
-        [
-            first,
-            *random.choice(
-                np.argsort(-vectors @ vectors[first])[1 : len(bank) // 5],
-                random.randint(4),
-            ),
-        ]
+        [first, *random.choice(np.argsort(-vectors @ vectors[first])[1 : len(bank) // 5], random.randint(4))]
         for first in random.permutation(len(bank))[:500]
     ]
     texts = tuple("\n".join(bank.texts[row] for row in rows) for rows in groups)
-    joined = replace(
-        bank,
-        texts=texts,
-        labels=np.array([bank.labels[rows].any(axis=0) for rows in groups]),
-    )
+    joined = replace(bank, texts=texts, labels=np.array([bank.labels[rows].any(axis=0) for rows in groups]))
     return joined.about([bank.concepts[column] for column in np.flatnonzero(joined.labels.any(axis=0))])
 
 
@@ -106,10 +75,7 @@ def _cut(bank: Bank, random: RandomState) -> Bank:
     if (chance := random.rand()) < 0.8:
         size = _between(1, 10, random) if chance < 0.12 else _between(10, 70, random)
         columns = (related(columns) if random.rand() < 0.6 else random.permutation(columns))[:size]
-    labels, concepts = (
-        bank.labels[:, columns],
-        [bank.concepts[column] for column in columns],
-    )
+    labels, concepts = (bank.labels[:, columns], [bank.concepts[column] for column in columns])
     kept = labels.any(axis=1)
     if random.rand() < (0.5 if len(columns) < 3 else 0.1):
         kept |= random.rand(len(bank)) < random.uniform(0.1, 1) * kept.mean()
@@ -129,18 +95,11 @@ def _cut(bank: Bank, random: RandomState) -> Bank:
 def _tagged_rows(bank: Bank, random: RandomState) -> np.ndarray:
     """The study's few shots, at times for only some of the concepts, or the first rows of a shuffled bank."""
     if random.rand() < 0.4:
-        return np.arange(
-            min(
-                int(0.8 * len(bank)),
-                _between(0.4 * len(bank.concepts), 40 * len(bank.concepts), random),
-            )
-        )
+        return np.arange(min(int(0.8 * len(bank)), _between(0.4 * len(bank.concepts), 40 * len(bank.concepts), random)))
     shots = random.choice([0, 1, 1, 1, 2, 3, 5, 5, 10])
     taught = (bank.labels.sum(axis=0) >= shots) & (random.rand(len(bank.concepts)) < random.choice([1] * 7 + [0.6]))
     return minimum_including(
-        Bank(bank.texts, tuple(np.array(bank.concepts)[taught]), bank.labels[:, taught]),
-        shots,
-        random.randint(2**31),
+        Bank(bank.texts, tuple(np.array(bank.concepts)[taught]), bank.labels[:, taught]), shots, random.randint(2**31)
     )
 
 

@@ -82,9 +82,7 @@ def ingredients(bank: str, shots: int, episode: int) -> Result:
         "+ rounds over the untagged": _top(scores),
         "fast": tagger.decide(scores),
         "without names": _tags(Fast(), nameless, query),
-        "without the untagged": Bank.from_tags(
-            query.texts, Fast().fit(support).predict(query.texts), support.concepts
-        ).labels,
+        "without the untagged": Fast().fit(support).labels(query.texts),
         "free to give nothing": scores >= tagger.threshold,
     }
     if support.descriptions:
@@ -151,9 +149,7 @@ def calibration(gold: Labels, scores: Scores) -> list[list[float]]:
 def confusions(query: Bank, chosen: Labels) -> list[list[Any]]:
     """The commonest (concept missed, concept given wrongly to the same exercise, times)."""
     times = (query.labels & ~chosen).T.astype(int) @ (chosen & ~query.labels)
-    pairs = zip(
-        *np.unravel_index(np.argsort(-times, axis=None, kind="stable")[:MOST_CONFUSIONS], times.shape), strict=True
-    )
+    pairs = (divmod(cell, len(times)) for cell in np.argsort(-times, axis=None, kind="stable")[:MOST_CONFUSIONS])
     return [[query.concepts[i], query.concepts[j], int(times[i, j])] for i, j in pairs if times[i, j]]
 
 
@@ -165,7 +161,7 @@ def _predicted_edges(bank: str) -> list[tuple[str, str]]:
 
 
 def _tags(tagger: Linker, support: Bank, query: Bank) -> Labels:
-    return tagger.fit(support, query.texts).decide(tagger.scores(query.texts).to_numpy())
+    return tagger.fit(support, query.texts).labels(query.texts)
 
 
 def _top(scores: Scores) -> Labels:

@@ -20,19 +20,18 @@ from lib.study.store import Store
 def records(runs: Sequence[Run], store: Store | None = None) -> list[Record]:
     """The record of each run, in order. Prints how many were reused and how many computed."""
     store = store or Store.default()
-    needed = missing(runs, store)
-    if needed:
+    found = {run.key: _reusable(run, store) for run in runs}
+    if needed := list({run.key: run for run in runs if not found[run.key]}.values()):
         prepare(needed)
         _compute(needed, store)
-    distinct = len({run.key for run in runs})
-    print(f"{distinct} runs: {distinct - len(needed)} reused, {len(needed)} computed")
-    return [store.read(run) or _lost(run) for run in runs]
+        found |= {run.key: store.read(run) for run in needed}
+    print(f"{len(found)} runs: {len(found) - len(needed)} reused, {len(needed)} computed")
+    return [found[run.key] or _lost(run) for run in runs]
 
 
 def missing(runs: Sequence[Run], store: Store) -> list[Run]:
     """The distinct runs that have to be computed."""
-    distinct = {run.key: run for run in runs}.values()
-    return [run for run in distinct if ((mark := _mark(run)) and not mark.exists()) or not store.read(run)]
+    return [run for run in {run.key: run for run in runs}.values() if not _reusable(run, store)]
 
 
 def prepare(runs: Sequence[Run]) -> None:
@@ -62,6 +61,10 @@ def _compute(runs: Sequence[Run], store: Store) -> None:
         done += _cost(run)
         left = (time.monotonic() - start) * (total - done) / done
         say(f"[{number}/{len(runs)}] {run} took {record['seconds']:.0f} s; about {_clock(left)} left")
+
+
+def _reusable(run: Run, store: Store) -> Record | None:
+    return None if (mark := _mark(run)) and not mark.exists() else store.read(run)
 
 
 def _mark(run: Run) -> Path | None:

@@ -78,18 +78,13 @@ def _matrix_name(path: Path, content: bytes) -> str:
 def _open(path: Path) -> Record | None:
     try:
         record = json.loads(path.read_bytes())
-        newer = record["format"] > FORMAT
-        if not newer and record.pop("checksum") != digest(record):
-            raise ValueError("its checksum does not match")
-        if (
-            not newer
-            and (name := record.get("scores"))
-            and name != _matrix_name(path, path.with_name(name).read_bytes())
-        ):
-            raise ValueError("its score matrix has changed")
+        if record["format"] <= FORMAT:
+            if record.pop("checksum") != digest(record):
+                raise ValueError("its checksum does not match")
+            if (name := record.get("scores")) and name != _matrix_name(path, path.with_name(name).read_bytes()):
+                raise ValueError("its score matrix has changed")
+            return record
     except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
         say(f"The record {path.parent.name}/{path.name} is damaged ({error}) and counts as missing.")
         return None
-    if newer:
-        raise InputError(f"{path} has format {record['format']}, from a later conceptlink: upgrade to read it")
-    return record
+    raise InputError(f"{path} has format {record['format']}, from a later conceptlink: upgrade to read it")

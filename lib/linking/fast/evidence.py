@@ -86,11 +86,7 @@ class Memory:
 
     def compare(self, texts: Sequence[str], points: Points, wording: Matrix, meaning: Matrix) -> Reading:
         """From the texts' cosines with the whole memory."""
-        similarity, examples, names = (
-            blend(wording, meaning),
-            self.pooled,
-            self.pooled + self.tagged,
-        )
+        similarity, examples, names = (blend(wording, meaning), self.pooled, self.pooled + self.tagged)
         named, mentions = match_names(self, texts, points, wording[:, names:], meaning[:, names:])
         taught = [
             wording[:, examples:] @ self.wording_ridge,
@@ -101,12 +97,7 @@ class Memory:
 
     def first_evidence(self, reading: Reading) -> list[Matrix]:
         mentioned = np.log1p(reading.mentions[0].sum(axis=1, keepdims=True))
-        return [
-            *standardise(reading.matches, self.usual),
-            *reading.mentions,
-            mentioned,
-            *self.traits,
-        ]
+        return [*standardise(reading.matches, self.usual), *reading.mentions, mentioned, *self.traits]
 
     def later_evidence(self, lesson: Round, cast: Matrix, before: Matrix) -> list[Matrix]:
         """From the votes cast on some exercises, and their probabilities in the round before."""
@@ -125,11 +116,7 @@ class Memory:
 
 
 def match_names(
-    memory: Memory,
-    texts: Sequence[str],
-    points: Points,
-    wording: Matrix,
-    meaning: Matrix,
+    memory: Memory, texts: Sequence[str], points: Points, wording: Matrix, meaning: Matrix
 ) -> tuple[list[Matrix], Matrix]:
     """Likeness to each name and description, with the share of the name's n-grams in the text; and the mentions."""
     about = memory.targets[memory.tagged :]
@@ -153,11 +140,7 @@ def among_concepts(measures: Matrix) -> Matrix:
 
 def standardise(measures: Matrix, usual: Matrix) -> list[Matrix]:
     """Each measure as it is, against the exercise's other concepts, and against the concept's other exercises."""
-    return [
-        *(5 * measures),
-        *among_concepts(measures),
-        *((measures - usual[0]) / (2 * usual[1])),
-    ]
+    return [*(5 * measures), *among_concepts(measures), *((measures - usual[0]) / (2 * usual[1]))]
 
 
 def _mentions(texts: Sequence[str], concepts: Sequence[str], likely: np.ndarray) -> Matrix:
@@ -170,9 +153,5 @@ def _mentions(texts: Sequence[str], concepts: Sequence[str], likely: np.ndarray)
         found = {column: stems[column] for column in np.flatnonzero(likely[row]) if stems[column] in text}
         for column, stem in found.items():
             inside = sum(text.count(other) for other in found.values() if stem != other and stem in other)
-            mentions[:, row, column] = (
-                1,
-                text.count(stem) > inside,
-                1 - text.index(stem) / len(text),
-            )
+            mentions[:, row, column] = (1, text.count(stem) > inside, 1 - text.index(stem) / len(text))
     return mentions

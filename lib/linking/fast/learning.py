@@ -33,11 +33,7 @@ class Learner:
             targets=targets,
             wording_ridge=Ridge(wording, WORDING_NOISE * ones).coefficients(targets),
             meaning_ridge=Ridge(meaning, MEANING_NOISE * ones).coefficients(targets),
-            coefficients=_teach(
-                Ridge(list(map(blend, wording, meaning)), BLEND_NOISE * ones),
-                targets,
-                len(support),
-            ),
+            coefficients=_teach(Ridge(list(map(blend, wording, meaning)), BLEND_NOISE * ones), targets, len(support)),
         )
         del wording, meaning  # or they stay beside the pool's cosines
         self.reading = self.memory.compare(pool, self.points[:pooled], *self.cosines(slice(pooled), slice(size)))
@@ -114,32 +110,17 @@ def _targets(support: Bank) -> Matrix:
 def _teach(ridge: Ridge, labels: Matrix, exercises: int) -> Matrix:
     """Regressions on all labels, on the names alone, and with the common concepts held back; then the centroids."""
     is_name = (np.arange(len(labels)) >= exercises)[:, None]
-    by_exercises, by_names = (
-        ridge.coefficients(labels * ~is_name),
-        ridge.coefficients(labels * is_name),
-    )
+    by_exercises, by_names = (ridge.coefficients(labels * ~is_name), ridge.coefficients(labels * is_name))
     sizes = np.where(is_name, NAME_WEIGHT * labels, labels).sum(axis=0)
     balanced = (by_exercises + NAME_WEIGHT * by_names) * np.sqrt(sizes.mean() / sizes)
-    return np.stack(
-        [
-            by_exercises + by_names,
-            NAME_WEIGHT * by_names,
-            balanced,
-            ridge.centroids(labels),
-        ]
-    )
+    return np.stack([by_exercises + by_names, NAME_WEIGHT * by_names, balanced, ridge.centroids(labels)])
 
 
 def _usual(measures: Matrix) -> Matrix:
     """The mean and deviation over the pool. With few exercises they tend to 0 and 0.1."""
     pooled = measures.shape[1]
     mean = measures.sum(axis=1, keepdims=True) / (pooled + 5)
-    return np.stack(
-        [
-            mean,
-            np.sqrt((np.square(measures - mean).sum(axis=1, keepdims=True) + 0.1) / (pooled + 10)),
-        ]
-    )
+    return np.stack([mean, np.sqrt((np.square(measures - mean).sum(axis=1, keepdims=True) + 0.1) / (pooled + 10))])
 
 
 def _shrunk_mean(totals: Matrix, counts: Matrix, prior: float) -> Matrix:

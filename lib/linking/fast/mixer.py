@@ -47,11 +47,7 @@ def shipped_mixers() -> list[Mixer]:
 
 def stack(evidence: Sequence[Matrix], rows: slice = slice(None)) -> Matrix:
     """Kinds of evidence as one array [exercise, concept, kind]."""
-    return np.moveaxis(
-        np.stack([kind[rows] for kind in np.broadcast_arrays(*evidence)], dtype=np.float32),
-        0,
-        -1,
-    )
+    return np.moveaxis(np.stack([kind[rows] for kind in np.broadcast_arrays(*evidence)], dtype=np.float32), 0, -1)
 
 
 def weigh(mixer: Mixer, evidence: Sequence[Matrix], cardinality: float) -> Matrix:

@@ -78,12 +78,7 @@ class Space:
         centre = vectors.sum(axis=0) / (len(vectors) + 2)
         kinds = np.split(vectors - centre, [len(exercises), len(exercises) + len(names)])
         # All names resemble each other more than any exercise, and so do all descriptions.
-        centred = np.vstack(
-            [
-                kinds[0],
-                *(kind - kind.sum(axis=0) / (len(kind) + 3) for kind in kinds[1:]),
-            ]
-        )
+        centred = np.vstack([kinds[0], *(kind - kind.sum(axis=0) / (len(kind) + 3) for kind in kinds[1:])])
         variances, directions = np.linalg.eigh((centred.T @ centred).astype(np.float64))
         stretch = (directions * (variances + variances.mean()) ** 0.2).astype(np.float32)
         space = cls(model, ngrams, idf, centre, stretch)

@@ -44,10 +44,7 @@ class Fast(Linker):
 
     def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
         # Taken in the order of their checksums, the pool is a random sample that ignores the order of the bank.
-        pool = sorted(
-            {text for text in untagged if text.strip()} - set(support.texts),
-            key=_checksum,
-        )[:MOST_POOLED]
+        pool = sorted({text for text in untagged if text.strip()} - set(support.texts), key=_checksum)[:MOST_POOLED]
         learner = Learner(self.model, support, pool)
         self.memory = memory = learner.memory
         self.networks = self.mixers()
@@ -88,12 +85,7 @@ class Fast(Linker):
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What `restore` needs: vectors and checksums of the exercises, but not their texts."""
         memory, wording = self.memory, self.memory.points.wording
-        parts = {
-            "memory": memory,
-            "space": memory.space,
-            "points": memory.points,
-            "wording": wording,
-        }
+        parts = {"memory": memory, "space": memory.space, "points": memory.points, "wording": wording}
         parts |= {f"round{number}": lesson for number, lesson in enumerate(memory.rounds)}
         arrays = {
             f"{part}.{name}": value
@@ -125,12 +117,7 @@ class Fast(Linker):
         self.networks = [part(f"mixer{number}") for number in range(len(rounds) + 1)]
         sizes = len(facts["pool"]), facts["tagged"]
         self.memory = Memory(
-            space,
-            Points(wording, meaning),
-            list(self.concepts),
-            *sizes,
-            rounds=rounds,
-            **part("memory"),
+            space, Points(wording, meaning), list(self.concepts), *sizes, rounds=rounds, **part("memory")
         )
         self.pool_rows = {checksum: row for row, checksum in enumerate(facts["pool"])}
         self.pool_scores, self.threshold = arrays["pool_scores"], facts["threshold"]
