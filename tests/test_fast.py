@@ -12,6 +12,7 @@ from lib.episodes import sample_episode
 from lib.errors import InputError
 from lib.linking import linker
 from lib.linking.fast import learning, ridge, tagger
+from lib.linking.fast.evidence import Poll
 from lib.linking.fast.ngrams import count_ngrams, spaced
 from lib.linking.fast.space import Space
 from lib.linking.saving import load, save
@@ -70,6 +71,15 @@ def test_ridge_matches_scikit_learn_and_leaves_one_out_exactly():
     np.testing.assert_allclose(
         x @ x[0] @ coefficients - solver.influence[0] * coefficients[0], without_first, atol=1e-4
     )
+
+
+def test_votes_equal_the_plain_products(episode, fitted):
+    memory = fitted.memory
+    similarity = memory.read(episode.query.texts[-20:]).similarity
+    poll, closeness = Poll(memory, similarity), similarity.clip(0) ** 4
+    for lesson in memory.rounds:
+        neighbours = closeness @ lesson.labels / (closeness.sum(axis=1, keepdims=True) + 1e-6)
+        np.testing.assert_allclose(poll.votes(lesson), [*(similarity @ lesson.coefficients), neighbours], atol=1e-5)
 
 
 def test_the_threshold_has_the_best_expected_f1():

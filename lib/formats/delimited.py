@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import chardet
@@ -50,6 +51,7 @@ def records(text: str, path: Path, delimiter: str, strict: bool = True, padded: 
         ) from error
 
 
+@lru_cache(maxsize=1 << 12)  # a table of pairs has each name thousands of times
 def escape(cell: str) -> str:
     """The cell, behind an apostrophe if a spreadsheet would compute it. Negative numbers stay numbers."""
     return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell

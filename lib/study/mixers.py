@@ -10,7 +10,7 @@ import torch
 
 from lib.encoder import DEFAULT_MODEL
 from lib.files import write_atomically
-from lib.linking.fast.evidence import votes
+from lib.linking.fast.evidence import Poll
 from lib.linking.fast.learning import Learner
 from lib.linking.fast.mixer import FORMAT, WEIGHTS, Mixer, log_odds, stack, weigh
 from lib.progress import progress
@@ -48,7 +48,7 @@ class Rehearsal:
         before = [weigh(mixer, self.evidence(part), self.memory.cardinality) for part in range(len(self.readings))]
         casts = [self.learner.add_round(before[0])]
         lesson = self.memory.rounds.pop()
-        casts += [votes(lesson, reading.similarity) for reading in self.readings[1:]]
+        casts += [Poll(self.memory, reading.similarity).votes(lesson) for reading in self.readings[1:]]
         self.later = [self.memory.later_evidence(lesson, *pair) for pair in zip(casts, before, strict=True)]
 
 

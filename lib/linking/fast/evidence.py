@@ -18,6 +18,7 @@ from lib.linking.fast.ngrams import spaced
 from lib.linking.fast.space import Matrix, Points, Space, blend
 
 USUAL_CARDINALITY = 1.3
+NAME_WEIGHT = 3
 
 
 def _unset() -> Matrix:
@@ -39,7 +40,7 @@ class Round:
 
     labels: Matrix
     coefficients: Matrix
-    """[kind, memory, concept]: the regressions, then the centroids."""
+    """[kind, memory, concept]: regressions on all labels, on the names alone, and `balanced`; then the centroids."""
     prevalence: Matrix
     usual: Matrix = field(default_factory=_unset)
     """The mean and the deviation of each kind of vote over the pool."""
@@ -79,6 +80,11 @@ class Memory:
     def together(self) -> Matrix:
         """How many tagged exercises each two concepts share."""
         return self.labels.T @ self.labels
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """A long last word may change its ending, so that "array" is found for "arrays", and "grafi" for "grafo"."""
+        return [name[:-2] if name[-6:-1].isalpha() else name for name in map(spaced, self.concepts)]
 
     def read(self, texts: Sequence[str]) -> Reading:
         points = self.space.place(texts)
@@ -124,14 +130,45 @@ def match_names(
     names = memory.points.wording[start : start + concepts]
     coverage = (points.wording.sign() @ names.power(2).T).toarray() @ about[:concepts]
     shares = about / about.sum(axis=0).clip(1)
-    return [wording @ shares, meaning @ shares, coverage / 3], _mentions(texts, memory.concepts, coverage > 0.3)
+    return [wording @ shares, meaning @ shares, coverage / 3], _mentions(texts, memory.stems, coverage > 0.3)
 
 
-def votes(lesson: Round, similarity: Matrix) -> Matrix:
-    """What the memory says through the regressions, through the concepts' centroids, and through near neighbours."""
-    closeness = np.square(np.square(similarity.clip(0)))
-    neighbours = closeness @ lesson.labels / (closeness.sum(axis=1, keepdims=True) + 1e-6)
-    return np.stack([*(similarity @ lesson.coefficients), neighbours])
+class Poll:
+    """The memory's votes on some exercises, given their similarity to it.
+
+    A regression's vote is `similarity @ coefficients`. With many concepts these products are most of the work, so one
+    that is the same in every round is taken once, and one that follows from others is not taken at all.
+    """
+
+    def __init__(self, memory: Memory, similarity: Matrix) -> None:
+        self.memory, self.similarity, self.pool = memory, similarity, similarity[:, : memory.pooled]
+        examples, closeness = similarity[:, memory.pooled :], _closeness(similarity)
+        self.total = closeness.sum(axis=1, keepdims=True) + 1e-6
+        self.like_examples = examples @ memory.targets
+        self.near_examples = closeness[:, memory.pooled :] @ memory.targets
+        self.by_names: Matrix | None = None
+
+    def votes(self, lesson: Round) -> Matrix:
+        """Through each of the regressions, through the concepts' centroids, and through near neighbours."""
+        memory, (of_all, of_names, _, of_centroids) = self.memory, lesson.coefficients
+        if self.by_names is None:
+            self.by_names = self.similarity @ of_names
+        by_all, guesses = self.similarity @ of_all, lesson.labels[: memory.pooled]
+        by_balanced = balanced(by_all, self.by_names, lesson.labels, memory.pooled + memory.tagged)
+        shortening = of_centroids.sum(axis=0) / lesson.labels.sum(axis=0)
+        by_centroids = (self.pool @ guesses + self.like_examples) * shortening
+        by_neighbours = (_closeness(self.pool) @ guesses + self.near_examples) / self.total
+        return np.stack([by_all, self.by_names, by_balanced, by_centroids, by_neighbours])
+
+
+def balanced(of_all: Matrix, of_names: Matrix, labels: Matrix, exercises: int) -> Matrix:
+    """The regression in which names weigh more and common concepts are held back. It is linear in the other two."""
+    sizes = labels[:exercises].sum(axis=0) + NAME_WEIGHT * labels[exercises:].sum(axis=0)
+    return (of_all + (1 - 1 / NAME_WEIGHT) * of_names) * np.sqrt(sizes.mean() / sizes)
+
+
+def _closeness(similarity: Matrix) -> Matrix:
+    return np.square(np.square(similarity.clip(0)))
 
 
 def among_concepts(measures: Matrix) -> Matrix:
@@ -143,14 +180,12 @@ def standardise(measures: Matrix, usual: Matrix) -> list[Matrix]:
     return [*(5 * measures), *among_concepts(measures), *((measures - usual[0]) / (2 * usual[1]))]
 
 
-def _mentions(texts: Sequence[str], concepts: Sequence[str], likely: np.ndarray) -> Matrix:
+def _mentions(texts: Sequence[str], stems: Sequence[str], likely: np.ndarray) -> Matrix:
     """Whether the name occurs; whether it does outside a longer name; and how early."""
-    # A long last word may change its ending, so that "array" is found for "arrays", and "grafi" for "grafo".
-    stems = [name[:-2] if name[-6:-1].isalpha() else name for name in map(spaced, concepts)]
     mentions = np.zeros((3, *likely.shape), dtype=np.float32)
     for row in np.flatnonzero(likely.any(axis=1)).tolist():
         text = spaced(texts[row])
-        found = {column: stems[column] for column in np.flatnonzero(likely[row]) if stems[column] in text}
+        found = {column: stems[column] for column in np.flatnonzero(likely[row]).tolist() if stems[column] in text}
         for column, stem in found.items():
             inside = sum(text.count(other) for other in found.values() if stem != other and stem in other)
             mentions[:, row, column] = (1, text.count(stem) > inside, 1 - text.index(stem) / len(text))

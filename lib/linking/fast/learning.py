@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from lib.bank import Bank, Labels
-from lib.linking.fast.evidence import Memory, Round, among_concepts, match_names, votes
+from lib.linking.fast.evidence import NAME_WEIGHT, Memory, Poll, Round, among_concepts, balanced, match_names
 from lib.linking.fast.ridge import BLOCK, Ridge, blocks
 from lib.linking.fast.space import Matrix, Space, blend, described
 
 WORDING_NOISE, MEANING_NOISE, BLEND_NOISE, POOL_NOISE = 0.7, 1.0, 0.5, 1.5
-NAME_WEIGHT = 3
 
 
 class Learner:
@@ -38,6 +37,8 @@ class Learner:
         del wording, meaning  # or they stay beside the pool's cosines
         self.reading = self.memory.compare(pool, self.points[:pooled], *self.cosines(slice(pooled), slice(size)))
         np.fill_diagonal(self.reading.similarity, 0)
+        self.poll = Poll(self.memory, self.reading.similarity)
+        self.of_names: Matrix | None = None
         self.memory.usual = _usual(self.reading.matches)
         self.memory.traits = self.traits(support)
 
@@ -46,8 +47,9 @@ class Learner:
         pooled, concepts = probabilities.shape
         labels = np.vstack([probabilities, self.memory.targets])
         prevalence = np.log(concepts * (probabilities.sum(axis=0) + 1) / (probabilities.sum() + concepts))
-        lesson = Round(labels, _teach(self.ridge, labels, pooled + self.memory.tagged), prevalence)
-        cast = votes(lesson, self.reading.similarity)
+        lesson = Round(labels, _teach(self.ridge, labels, pooled + self.memory.tagged, self.of_names), prevalence)
+        self.of_names = lesson.coefficients[1].copy()
+        cast = self.poll.votes(lesson)
         # The zero on the diagonal has already taken away a similarity of 1.
         cast[:-2] -= (self.ridge.influence[:pooled, None] - 1) * lesson.coefficients[:-1, :pooled]
         lesson.usual = _usual(cast)
@@ -107,13 +109,12 @@ def _targets(support: Bank) -> Matrix:
     return (np.hstack([targets, none]) if none.any() else targets).astype(np.float32)
 
 
-def _teach(ridge: Ridge, labels: Matrix, exercises: int) -> Matrix:
-    """Regressions on all labels, on the names alone, and with the common concepts held back; then the centroids."""
-    is_name = (np.arange(len(labels)) >= exercises)[:, None]
-    by_exercises, by_names = (ridge.coefficients(labels * ~is_name), ridge.coefficients(labels * is_name))
-    sizes = np.where(is_name, NAME_WEIGHT * labels, labels).sum(axis=0)
-    balanced = (by_exercises + NAME_WEIGHT * by_names) * np.sqrt(sizes.mean() / sizes)
-    return np.stack([by_exercises + by_names, NAME_WEIGHT * by_names, balanced, ridge.centroids(labels)])
+def _teach(ridge: Ridge, labels: Matrix, exercises: int, of_names: Matrix | None = None) -> Matrix:
+    """The `coefficients` of a `Round`. Those `of_names` are the same in every round."""
+    if of_names is None:
+        of_names = NAME_WEIGHT * ridge.coefficients(labels * (np.arange(len(labels)) >= exercises)[:, None])
+    of_all = ridge.coefficients(labels)
+    return np.stack([of_all, of_names, balanced(of_all, of_names, labels, exercises), ridge.centroids(labels)])
 
 
 def _usual(measures: Matrix) -> Matrix:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from lib.linking.fast.space import Matrix
 
@@ -40,7 +40,8 @@ class Ridge:
         """A text's similarities to the examples, times these, are its predicted targets."""
         coefficients = np.empty_like(targets)
         for block, root in zip(self.blocks, self.roots, strict=True):
-            coefficients[block] = root.T @ (root @ targets[block]) / len(self.blocks)
+            halfway = blas.strmm(1 / len(self.blocks), root, targets[block], lower=True)
+            coefficients[block] = blas.strmm(1, root, halfway, lower=True, trans_a=True, overwrite_b=True)
         return coefficients
 
     def centroids(self, targets: Matrix) -> Matrix:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from lib.bank import Bank, Labels
 from lib.encoder import DEFAULT_MODEL
-from lib.linking.fast.evidence import Memory, Round, votes
+from lib.linking.fast.evidence import Memory, Poll, Round
 from lib.linking.fast.learning import Learner
 from lib.linking.fast.mixer import Mixer, shipped_mixers, weigh
 from lib.linking.fast.space import Matrix, Points, Space
@@ -75,10 +75,10 @@ class Fast(Linker):
     def _probabilities(self, texts: list[str]) -> Matrix:
         memory, (opening, *later) = self.memory, self.networks
         reading = memory.read(texts)
-        first = memory.first_evidence(reading)
+        first, poll = memory.first_evidence(reading), Poll(memory, reading.similarity)
         probabilities = weigh(opening, first, memory.cardinality)
         for mixer, lesson in zip(later, memory.rounds, strict=True):
-            evidence = first + memory.later_evidence(lesson, votes(lesson, reading.similarity), probabilities)
+            evidence = first + memory.later_evidence(lesson, poll.votes(lesson), probabilities)
             probabilities = weigh(mixer, evidence, memory.cardinality)
         return probabilities
 
