@@ -198,6 +198,32 @@ def test_a_workbook_keeps_its_numbers_dates_and_padded_ids():
     assert grid("out/tags.xlsx")[1][-2:] == [datetime(2024, 2, 1), -0.5]
 
 
+def merged(name, table, *ranges):
+    book = openpyxl.load_workbook(write(name, table))
+    for cells in ranges:
+        book.active.merge_cells(cells)
+    book.save(name)
+    return Path(name)
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    table = [["Spring"], [], ["text", "concepts", "week"], ["a", "stack", 1], ["b"], ["c"], [], ["d"]]
+    sheet = read_sheet(merged("bank.xlsx", table, "A1:C2", "B4:B5", "C4:C8"), None, Layout())
+    assert [(row.text, row.given, *row.others) for row in sheet.exercises] == [
+        ("a", ("stack",), "1"),
+        ("b", ("stack",), "1"),
+        ("c", None, "1"),
+        ("d", None, "1"),
+    ]
+    known = merged("known.xlsx", [["concept", "prerequisite"], ["heap", "tree"], [None, "array"]], "A2:A3")
+    assert read_known(known, Names(["heap", "tree", "array"])) == [("heap", "tree", 1), ("heap", "array", 1)]
+
+
+def test_an_exercise_merged_over_its_options_is_not_repeated():
+    table = [["id", "text", "concepts", "option"], ["q1", "a", "stack", "A"], [None, None, None, "B"]]
+    assert read(merged("bank.xlsx", table, "A2:A3", "B2:B3", "C2:C3")) == [("q1", "a", ("stack",)), ("row-3", "", None)]
+
+
 @pytest.mark.parametrize("name", ["bank.csv", "bank.xlsx"])
 def test_text_never_becomes_a_formula_and_survives_being_read_back(name):
     texts = ["=1+1", "+x", "-x", "@x", "'=x", "'quoted'", " =x", "#N/A"]

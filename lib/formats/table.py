@@ -113,7 +113,7 @@ def _from_delimited(path: Path, text: str, wanted: set[str]) -> Table:
 
 def _from_workbook(path: Path, wanted: set[str], sheet: str | None) -> Table:
     sheets = read_sheets(path)
-    headers = {title: _header(rows, wanted) for title, rows in sheets.items()}
+    headers = {title: _header(grid.rows, wanted) for title, grid in sheets.items()}
     if sheet is not None and list(sheets) != [TITLE]:
         chosen = [title for title in sheets if fold(title) == fold(sheet)]
     else:
@@ -124,7 +124,10 @@ def _from_workbook(path: Path, wanted: set[str], sheet: str | None) -> Table:
     if len(chosen) != 1:
         titles = ", ".join(map(repr, chosen or sheets))
         raise InputError(f"{path} has the sheets {titles}: name the one to read with --sheet")
-    table = _assemble(path, sheets[chosen[0]], headers[chosen[0]][2])
+    grid, position = sheets[chosen[0]], headers[chosen[0]][2]
+    header = grid.rows[position] if grid.rows else []
+    keys = [column for column, title in enumerate(header) if fold(title) in wanted]
+    table = _assemble(path, grid.unmerged(position, keys), position)
     if others := [repr(title) for title in sheets if title != chosen[0] and headers[title][1]]:
         table.notes.append(f"Read the sheet {chosen[0]!r} of {path}, and not {', '.join(others)}.")
     return table

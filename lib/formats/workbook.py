@@ -4,15 +4,17 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, time
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import get_column_letter, range_boundaries
 
 from lib.errors import InputError
 from lib.formats import limits
@@ -25,6 +27,7 @@ WIDTHS = {"text": 80, "concepts": 32, "suggested": 32}
 # The format writes a control character as _x000B_.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 WRITTEN_CONTROL = re.compile(r"_x(00[01][0-9A-F]|FFF[EF])_")
+MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
 class Typed(str):
@@ -40,17 +43,39 @@ class Typed(str):
         return cell
 
 
-def read_sheets(path: Path) -> dict[str, list[list[str]]]:
-    """The cells of each visible sheet, as text. A formula gives its last result, or else itself."""
+@dataclass
+class Grid:
+    """A sheet's cells as text, and its merged cells as (column, first row, last row), counted from 0."""
+
+    rows: list[list[str]]
+    merged: list[tuple[int, int, int]]
+
+    def unmerged(self, header: int, keys: Collection[int]) -> list[list[str]]:
+        """The rows, with a cell that is merged down over several repeated in each.
+
+        A row with nothing of its own under the columns `keys` only continues the one above, and is left as it is.
+        """
+        rows = self.rows
+        own = [any(row[key].strip() for key in keys if key < len(row)) for row in rows]
+        for column, first, last in self.merged:
+            if header < first < len(rows) and column < len(rows[first]):
+                for row in compress(rows[first + 1 : last + 1], own[first + 1 : last + 1]):
+                    row += [""] * (column + 1 - len(row))
+                    row[column] = rows[first][column]
+        return rows
+
+
+def read_sheets(path: Path) -> dict[str, Grid]:
+    """Each visible sheet. A formula gives its last result, or else itself."""
     data = limits.read_bytes(path)
     try:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
         limits.within(unpacked / 1e6, limits.MEGABYTES, "MB unpacked", path)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             sheets = _cells(data, path, results=False)
-            if any(_is_formula(cell) for rows in sheets.values() for row in rows for cell in row):
-                for title, rows in _cells(data, path, results=True).items():
-                    for row, results in zip(sheets[title], rows, strict=True):
+            if any(_is_formula(cell) for grid in sheets.values() for row in grid.rows for cell in row):
+                for title, grid in _cells(data, path, results=True).items():
+                    for row, results in zip(sheets[title].rows, grid.rows, strict=True):
                         for column, result in enumerate(results):
                             if _is_formula(row[column]) and (result or isinstance(result, Typed)):
                                 row[column] = result
@@ -65,9 +90,18 @@ def _is_formula(cell: str) -> bool:
     return cell.startswith("=") and not isinstance(cell, Typed)
 
 
-def _cells(data: bytes, path: Path, results: bool) -> dict[str, list[list[str]]]:
+def _cells(data: bytes, path: Path, results: bool) -> dict[str, Grid]:
     book = load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-    return {sheet.title: list(_rows(sheet, path)) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    return {sheet.title: Grid(list(_rows(sheet, path)), _merged(sheet, path)) for sheet in visible}
+
+
+def _merged(sheet: Any, path: Path) -> list[tuple[int, int, int]]:
+    """openpyxl lists merged cells only in the mode in which it builds every cell that they cover."""
+    with sheet._get_source() as source:
+        ranges = [range_boundaries(cells.decode()) for cells in MERGED.findall(source.read())]
+    limits.within(sum(bottom - top for _, top, _, bottom in ranges), limits.CELLS, "cells", path)
+    return [(left - 1, top - 1, bottom - 1) for left, top, _, bottom in ranges]
 
 
 def _rows(sheet: Any, path: Path) -> Iterator[list[str]]:
