@@ -148,7 +148,7 @@ def test_a_fingerprint_follows_files_and_version_and_fetches_nothing(monkeypatch
 
 
 def test_the_manuals_example_adds_a_bank(tmp_path, monkeypatch, request):
-    manual = (request.config.rootpath / "docs" / "data.md").read_text("utf-8")
+    manual = (request.config.rootpath / "docs" / "extending.md").read_text("utf-8")
     (tmp_path / "my_bank.py").write_text(re.search(r"```python\n(# lib/datasets/my_bank.*?)```", manual, re.S)[1])
     lines = [json.dumps({"text": f"Push {n}", "concepts": ["stack"]}) for n in range(6)]
     (tmp_path / "my_bank.jsonl").write_text("\n".join(lines))

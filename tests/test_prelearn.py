@@ -101,7 +101,7 @@ def test_the_shipped_priors_are_what_the_training_files_give():
 
 
 def test_the_manual_quotes_the_tables():
-    manual, folder = (ROOT / "docs" / "prerequisites.md").read_text(encoding="utf-8"), ROOT / "results" / "tables"
+    manual, folder = (ROOT / "docs" / "methods.md").read_text(encoding="utf-8"), ROOT / "results" / "tables"
     gold = pd.read_csv(folder / "prelearn.csv").groupby(["method", "scenario"])["accuracy"].mean()
     for method, row in [("conceptlink", "conceptlink"), ("model1", "Model 1, as"), ("model2", "Model 2, as")]:
         quoted = re.search(rf"\| [^|]*{row}[^|]*\| ([.\d]+)[^|]*\| ([.\d]+)", manual).groups()

@@ -1,4 +1,4 @@
-"""The README and the benchmarks page say what the tables say."""
+"""The README and the docs say what the tables say."""
 
 import json
 import re
@@ -28,6 +28,15 @@ def test_tagging_figures():
     ablations = pd.read_csv(TABLES / "table5_templates.csv")["episodes"].max()
     baselines = table.loc["tagbert", "paper", 1].episodes
     assert f"baselines have {baselines:.0f} episodes here, and its ablations {ablations}," in README
+
+
+def test_the_taggers_figures_on_every_bank():
+    page = (ROOT / "docs" / "methods.md").read_text(encoding="utf-8")
+    for bank, rows in pd.read_csv(TABLES / "linking.csv").query("rule == 'support'").groupby("bank"):
+        line = next(line for line in page.splitlines() if line.startswith(f"| `{bank}`"))
+        seen, unseen = (rows[rows["method"] == method] for method in ("fast", "fast_left_out"))
+        assert " | ".join(f"{row.micro_f1:.1f} / {row.macro_f1:.1f}" for row in seen.itertuples()) in line
+        assert " and ".join(f"{f1:.1f}" for f1 in unseen["micro_f1"]) in line
 
 
 def test_prerequisite_figures():
