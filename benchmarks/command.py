@@ -1,4 +1,4 @@
-"""The whole command, each time in a new process: `python -m benchmarks.command [--quick]`.
+"""The whole command, each time in a new process.
 
 The banks are made from the bundled course. Each exercise is one of its questions, followed by a number that makes it
 distinct, so that none is answered from the cache of embeddings. They are short: about 20 words each. The first bank,
@@ -10,25 +10,21 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
-from benchmarks.report import argument_parser, peak_gigabytes, report
+from benchmarks.large_bank import made_up_bank
+from benchmarks.report import empty_cache, is_quick, peak_gigabytes, report
 from lib.course.example import TAGGED, write_example
 from lib.datasets import load_bank
 
 SIZES = [200, 2_000, 20_000]
-RERUN_AT, CORRECTIONS = 2_000, 50
+USUAL_SIZE, CORRECTIONS = 2_000, 50
 
 
 def run(step: str, exercises: int | None, folder: Path, arguments: str) -> dict[str, Any]:
-    environment = {
-        **os.environ,
-        "CONCEPTLINK_CACHE": str(folder / "cache"),
-        "PYTHONPATH": str(Path(__file__).parents[1]),
-    }
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     start = time.perf_counter()
     command = [sys.executable, "-m", "lib.cli", *arguments.split()]
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
@@ -44,32 +40,43 @@ def run(step: str, exercises: int | None, folder: Path, arguments: str) -> dict[
     }
 
 
-def measure(folder: Path, sizes: list[int], rerun_at: int) -> list[dict[str, Any]]:
+def write_bank(path: Path, size: int) -> Path:
+    """That many exercises, none of which is in a bank of another size."""
     course = load_bank("course")
-    tags = [";".join(names) for names in course.tags]
+    texts = [f"{course.texts[i % len(course)]} ({size}.{i})" for i in range(size)]
+    tags = [";".join(names) for names in course.tags[:TAGGED]] + [""] * (size - TAGGED)
+    bank = pd.DataFrame({"text": texts, "concepts": tags})
+    (bank.to_excel if path.suffix == ".xlsx" else bank.to_csv)(path, index=False)
+    return path
+
+
+def measure(folder: Path, sizes: list[int], usual: int, concepts: int) -> list[dict[str, Any]]:
     write_example(folder)
     rows = [run("--help", None, folder, "--help") | {"peak_gigabytes": None}]  # it would be this process's, at the fork
     pd.DataFrame({"text": ["Warm up."], "concepts": ["stack"]}).to_csv(folder / "first.csv", index=False)
     rows.append(run("tag", 1, folder, "tag first.csv --out first"))
     for size in sizes:
-        texts = [f"{course.texts[i % len(course)]} ({size + i})" for i in range(size)]
-        bank = pd.DataFrame({"text": texts, "concepts": tags[:TAGGED] + [""] * (size - TAGGED)})
-        bank.to_csv(folder / f"{size}.csv", index=False)
+        write_bank(folder / f"{size}.csv", size)
         rows.append(run("tag", size, folder, f"tag {size}.csv --concepts concepts.csv --out {size}"))
-        if size == rerun_at:
-            table = pd.read_csv(folder / f"{size}/tags.csv")
-            for row in table["confidence"].dropna().nsmallest(CORRECTIONS).index:
-                table.loc[row, "concepts"] = tags[row % len(course)]
-            table.to_csv(folder / f"{size}/tags.csv", index=False)
-            rows.append(run("rerun after corrections", size, folder, f"tag {size}/tags.csv --out {size}"))
-    step = f"prerequisites of {len(course.concepts)} concepts"
-    return [*rows, run(step, None, folder, "prerequisites concepts.csv --known known.csv --out map")]
+
+    table, tags = pd.read_csv(folder / f"{usual}/tags.csv"), load_bank("course").tags
+    for row in table["confidence"].dropna().nsmallest(CORRECTIONS).index:
+        table.loc[row, "concepts"] = ";".join(tags[row % len(tags)])
+    table.to_csv(folder / f"{usual}/tags.csv", index=False)
+    rows.append(run("rerun after corrections", usual, folder, f"tag {usual}/tags.csv --out {usual}"))
+    write_bank(folder / "bank.xlsx", usual + 1)
+    rows.append(run("tag a workbook", usual + 1, folder, "tag bank.xlsx --concepts concepts.csv --out xlsx"))
+
+    rows.append(run("prerequisites", None, folder, "prerequisites concepts.csv --known known.csv --out map"))
+    large = made_up_bank(concepts, concepts)
+    pd.DataFrame({"concept": large.concepts, "description": large.texts}).to_csv(folder / "large.csv", index=False)
+    return [*rows, run(f"prerequisites of {concepts} concepts", None, folder, "prerequisites large.csv --out large")]
 
 
 def main() -> None:
-    quick = argument_parser(__doc__).parse_args().quick
-    with TemporaryDirectory() as folder:
-        rows = measure(Path(folder), *(([80], 80) if quick else (SIZES, RERUN_AT)))
+    quick = is_quick(__doc__)
+    with empty_cache() as folder:
+        rows = measure(folder, *(([80], 80, 70) if quick else (SIZES, USUAL_SIZE, 1_000)))
     report("command", rows, quick)
 
 

@@ -4,8 +4,6 @@ Both read nearly the same tokens: up to 512 of a text, theirs at once and ours i
 The F1 is that of `fast` on each side's vectors, over the same episodes.
 """
 
-import os
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -14,7 +12,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.report import argument_parser, report
+from benchmarks.report import empty_cache, is_quick, report
 from lib.bank import Bank
 from lib.datasets import load_bank
 from lib.encoder import DEFAULT_MODEL, Encoder
@@ -64,10 +62,9 @@ def f1(bank: Bank, shots: int, seed: int) -> float:
 
 
 def main() -> None:
-    quick, bank = argument_parser(__doc__).parse_args().quick, load_bank("gate")
+    quick, bank = is_quick(__doc__), load_bank("gate")
     bank, episodes = (bank.about(bank.concepts[:12]), 1) if quick else (bank, 5)
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["CONCEPTLINK_CACHE"] = cache
+    with empty_cache():
         rows = [measure(load, bank, episodes) for load in (ours, sentence_transformers)]
     rows[0]["times_as_fast"] = round(rows[1]["seconds"] / rows[0]["seconds"], 2)
     report("encoder", rows, quick)

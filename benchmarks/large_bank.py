@@ -4,13 +4,11 @@ The exercises are the bundled course's, each made distinct by a few made-up word
 quarter at a time, to show that time and memory are linear in them.
 """
 
-import os
-import tempfile
 import time
 
 import numpy as np
 
-from benchmarks.report import argument_parser, peak_gigabytes, report
+from benchmarks.report import empty_cache, is_quick, peak_gigabytes, report
 from lib.bank import Bank
 from lib.datasets import load_bank
 from lib.linking import linker
@@ -30,7 +28,7 @@ def made_up_bank(exercises: int, concepts: int) -> Bank:
 
 
 def main() -> None:
-    quick = argument_parser(__doc__).parse_args().quick
+    quick = is_quick(__doc__)
     exercises, concepts, tagged = (200, 70, 40) if quick else (50_000, 500, 10_000)
     bank = made_up_bank(exercises, concepts)
     untagged, quarter = bank.texts[tagged:], (exercises - tagged) // 4
@@ -40,8 +38,7 @@ def main() -> None:
         seconds = round(time.perf_counter() - start, 1)
         rows.append({"step": step, "seconds_so_far": seconds, "peak_gigabytes": peak_gigabytes()})
 
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["CONCEPTLINK_CACHE"] = cache
+    with empty_cache():
         tagger = linker("fast").fit(bank.take(np.arange(tagged)), untagged)
         note(f"fitted on {tagged:,} tagged rows and {concepts} concepts")
         scores = []

@@ -4,15 +4,10 @@ Each case runs in a new process with an empty cache of embeddings, so its time c
 training and scoring. Needs the PRELEARN data and spaCy's Italian model.
 """
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from typing import Any
 
-from benchmarks.report import argument_parser, peak_gigabytes, report
+from benchmarks.report import cold, is_quick, peak_gigabytes, report
 
 CASES = ["conceptlink", "model1", "large course"]
 
@@ -43,27 +38,19 @@ def large_course(size: int) -> dict[str, Any]:
     return {"work": f"all {len(model.scores()):,} pairs of {size:,} concepts, and the map"}
 
 
-def cold(case: str, quick: bool) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-m", "benchmarks.prerequisites", "--case", case, *["--quick"] * quick]
-        start = time.perf_counter()
-        output = subprocess.check_output(command, env=os.environ | {"CONCEPTLINK_CACHE": cache})
-        return {"case": case, "seconds": round(time.perf_counter() - start, 1), **json.loads(output)}
+def measure(case: str, quick: bool) -> dict[str, Any]:
+    row = large_course(50 if quick else 1000) if case == "large course" else eight_cells(case, quick)
+    return {**row, "cpu_seconds": round(time.process_time(), 1), "peak_gigabytes": peak_gigabytes()}
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--case", choices=CASES, help="run one case in this process, and print its row")
-    options = parser.parse_args()
-    if case := options.case:
-        row = (
-            large_course(50 if options.quick else 1000) if case == "large course" else eight_cells(case, options.quick)
-        )
-        print(json.dumps({**row, "cpu_seconds": round(time.process_time(), 1), "peak_gigabytes": peak_gigabytes()}))
-        return
-    ours, theirs, large = (cold(case, options.quick) for case in CASES)
-    ours["times_as_fast_as_model1"] = round(theirs["seconds"] / ours["seconds"], 1)
-    report("prerequisites", [ours, theirs, large], options.quick)
+    quick, rows = is_quick(__doc__), []
+    for case in CASES:
+        start = time.perf_counter()
+        row = cold(measure, case, quick)
+        rows.append({"case": case, "seconds": round(time.perf_counter() - start, 1), **row})
+    rows[0]["times_as_fast_as_model1"] = round(rows[1]["seconds"] / rows[0]["seconds"], 1)
+    report("prerequisites", rows, quick)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,18 @@
-"""Keeping a benchmark's figures, with the machine that gave them."""
+"""What the benchmarks share: a cold start, and keeping their figures with the machine that gave them."""
 
 import argparse
 import json
 import os
 import resource
 import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from unittest.mock import patch
 
 import pandas as pd
 
@@ -16,12 +22,27 @@ from lib.study.run import environment
 RESULTS = Path(__file__).parent / "results"
 LOAD_AT_START = os.getloadavg()[0]
 
+T = TypeVar("T")
 
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
-    """A parser with the option that every benchmark has."""
+
+def is_quick(description: str | None) -> bool:
+    """Read the command line, which has one option."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--quick", action="store_true", help="a small input; the results are printed and not kept")
-    return parser
+    return parser.parse_args().quick
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    """A scratch folder, which is also the cache of embeddings for this process and those that it starts."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, CONCEPTLINK_CACHE=folder):
+        yield Path(folder)
+
+
+def cold(function: Callable[..., T], *arguments: Any) -> T:
+    """Call the function in a new process, with an empty cache of embeddings."""
+    with empty_cache(), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def peak_gigabytes(usage: resource.struct_rusage | None = None) -> float:

@@ -4,15 +4,10 @@ Each case runs in a new process with an empty cache of embeddings. Its time cove
 models, fitting and tagging. SetFit is stopped at a budget of steps, so its time is a lower bound.
 """
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from typing import Any
 
-from benchmarks.report import argument_parser, peak_gigabytes, report
+from benchmarks.report import cold, is_quick, peak_gigabytes, report
 from lib.linking import linker
 from lib.metrics import count, micro_f1
 from lib.study.linking import episode_of
@@ -39,26 +34,12 @@ def measure(bank: str, method: str, shots: int, quick: bool) -> dict[str, Any]:
     }
 
 
-def cold(bank: str, method: str, shots: int, quick: bool) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-m", "benchmarks.tagging", "--case", bank, method, str(shots)]
-        command += ["--quick"] * quick
-        return json.loads(subprocess.check_output(command, env=os.environ | {"CONCEPTLINK_CACHE": cache}))
-
-
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--case", nargs=3, metavar=("BANK", "METHOD", "SHOTS"), help="run one case in this process")
-    options = parser.parse_args()
-    if options.case:
-        bank, method, shots = options.case
-        print(json.dumps(measure(bank, method, int(shots), options.quick)))
-        return
-    rows = []
-    for shots in [1] if options.quick else [1, 5]:
-        cases = [cold("gate", method, shots, options.quick) for method in METHODS]
+    quick, rows = is_quick(__doc__), []
+    for shots in [1] if quick else [1, 5]:
+        cases = [cold(measure, "gate", method, shots, quick) for method in METHODS]
         rows += [case | {"times_fast": round(case["seconds"] / cases[0]["seconds"], 1)} for case in cases]
-    report("tagging", rows, options.quick)
+    report("tagging", rows, quick)
 
 
 if __name__ == "__main__":

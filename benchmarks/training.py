@@ -5,15 +5,13 @@ Each is timed in a process of its own, once its model is loaded.
 """
 
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
-from benchmarks.report import argument_parser, peak_gigabytes, report
+from benchmarks.report import cold, is_quick, peak_gigabytes, report
 from lib import datasets
 from lib.bank import Bank
 from lib.linking.ptmltc import PTMLTC, TEMPLATES
@@ -65,10 +63,9 @@ def measure(recipe: str, bank: str, shots: int, ways: int | None) -> dict[str, A
 
 
 def main() -> None:
-    quick = argument_parser(__doc__).parse_args().quick
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        job = ("course", 1, 3) if quick else ("ds408", 1, None)
-        rows = [pool.submit(measure, recipe, *job).result() for recipe in ("plain", "ours, float32", "ours, default")]
+    quick = is_quick(__doc__)
+    job = ("course", 1, 3) if quick else ("ds408", 1, None)
+    rows = [cold(measure, recipe, *job) for recipe in ("plain", "ours, float32", "ours, default")]
     rows = [{**row, "speed_up": round(rows[0]["seconds"] / row["seconds"], 1)} for row in rows]
     report("training", rows, quick)
 
