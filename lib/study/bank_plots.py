@@ -14,7 +14,7 @@ from matplotlib.ticker import FixedLocator, NullFormatter
 
 from lib.bank import Bank
 from lib.fonts import CHINESE_FONTS
-from lib.study.plots import NEUTRAL
+from lib.study.plots import NEUTRAL, bank_colours
 
 # The concepts of ds408, model-translated.
 ENGLISH = {
@@ -78,7 +78,7 @@ def draw_ranks(counts: Mapping[str, Sequence[int]], quoted: Sequence[int]) -> Fi
     """Each bank's concepts from the commonest to the rarest, beside the paper's."""
     figure, axes = plt.subplots(figsize=(8, 4))
     for bank, values in counts.items():
-        axes.plot(range(1, len(values) + 1), sorted(values, reverse=True), label=bank)
+        axes.plot(range(1, len(values) + 1), sorted(values, reverse=True), color=bank_colours(counts)[bank], label=bank)
     axes.plot(range(1, len(quoted) + 1), sorted(quoted, reverse=True), "k--", label="the paper's (quoted)")
     axes.set(xlabel="rank of the concept", ylabel="exercises (log scale)", yscale="log")
     _plain_ticks(axes)

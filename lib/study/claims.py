@@ -52,8 +52,21 @@ def verdict(differences: pd.DataFrame) -> str:
 
 def span(values: pd.Series, digits: int = 1) -> str:
     """The range of some figures, for a sentence."""
-    low, high = f"{values.min():.{digits}f}", f"{values.max():.{digits}f}"
+    low, high = f"{values.min():z.{digits}f}", f"{values.max():z.{digits}f}"
     return "not measured" if values.empty else low if low == high else f"{low} to {high}"
+
+
+def by_cell(table: pd.DataFrame, column: str = "difference") -> str:
+    """A column's figures for each bank and number of shots, for a sentence."""
+    return "; ".join(
+        f"{bank}: " + ", ".join(f"{span(cell[column])} at {k}-shot" for k, cell in rows.groupby("shots"))
+        for bank, rows in table.groupby("bank", sort=False)
+    )
+
+
+def held(met: bool) -> str:
+    """The verdict on a claim that needs no interval."""
+    return "held" if met else "did not hold"
 
 
 def claims(name: str, rows: list[tuple[str, str, str]]) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -29,6 +30,13 @@ COLOURS = {
     "model2": "#E69F00",
 }
 NEUTRAL = "#777777"
+BANKS = ["ds408", "gate", "tal", "exercism", "gate_subjects", "tal_routes", "course"]
+
+
+def bank_colours(banks: Iterable[str]) -> dict[str, str]:
+    """A bank has the same colour in every figure."""
+    order = list(dict.fromkeys([*BANKS, *banks]))
+    return dict(zip(order, sns.color_palette("colorblind", len(order)).as_hex(), strict=True))
 
 
 def use_theme() -> None:

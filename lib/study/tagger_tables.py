@@ -27,8 +27,10 @@ def f1_left_out(records: Sequence[Record]) -> pd.DataFrame:
 
 
 def side_by_side(by_run: pd.DataFrame, metric: str = "micro_f1") -> pd.DataFrame:
-    """Mean F1 for reading: a row a method, and a column for each bank and number of shots."""
-    table = by_run.pivot_table(metric, "method", ["bank", "shots"], sort=False)
+    """Mean F1 for reading: a row a method, and a column for each bank, number of shots and number of episodes."""
+    if "episodes" not in by_run:
+        by_run = by_run.assign(episodes=by_run.groupby(["bank", "shots", "method"])[metric].transform("size"))
+    table = by_run.pivot_table(metric, "method", ["bank", "shots", "episodes"], sort=False)
     return table.map(lambda mean: "" if np.isnan(mean) else f"{mean:z.1f}")
 
 

@@ -5,7 +5,7 @@ models: {zh: google-bert/bert-base-chinese, en: google-bert/bert-base-uncased}
 max_tokens: 128
 
 # Episodes on each bank.
-prompt_episodes: {ds408: 10} # PTMLTC and best
-baseline_episodes: {ds408: 2} # TextCNN, TagBert, BertFGM and the tuned TagBert
-ablation_episodes: {ds408: 1} # language models and templates
+prompt_episodes: {ds408: 10, gate: 2} # PTMLTC and best
+baseline_episodes: {ds408: 10} # TextCNN, TagBert, BertFGM and the tuned TagBert
+ablation_episodes: {ds408: 3} # language models and templates
 reading_episodes: {ds408: 1} # the readings of Equation 2

@@ -14,4 +14,3 @@
 06_threshold_sensitivity: *small
 09_your_course: {checking: {course: [30, 10]}, rounds: 1, episodes: 2}
 07_prelearn: {domains: [data_mining], seeds: 1, gcn_seeds: 1}
-08_beyond_the_papers: {prompt_episodes: {ds408: 2}, baseline_episodes: {ds408: 1}}
