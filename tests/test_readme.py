@@ -19,6 +19,7 @@ def benchmark(name):
 def test_tagging_figures():
     table = pd.read_csv(TABLES / "linking.csv").query("bank == 'ds408'").set_index(["method", "rule", "shots"])
     for name, method, rule in [
+        ("TagBert, a plain classifier, once tuned", "tagbert_tuned", "support"),
         ("PTMLTC, at the paper's thresholds", "ptmltc", "paper"),
         ("`fast`, the default", "fast", "support"),
         ("`best`", "best", "support"),
@@ -26,8 +27,8 @@ def test_tagging_figures():
         one, five = table.loc[method, rule, 1], table.loc[method, rule, 5]
         assert f"| {name} | {one.episodes:.0f} | {one.micro_f1:.1f} | {five.micro_f1:.1f} |" in README
     ablations = pd.read_csv(TABLES / "table5_templates.csv")["episodes"].max()
-    baselines = table.loc["tagbert", "paper", 1].episodes
-    assert f"baselines have {baselines:.0f} episodes here, and its ablations {ablations}," in README
+    gate = pd.read_csv(TABLES / "ptmltc.csv").query("bank == 'gate'")["episodes"].max()
+    assert f"ablations have {ablations} episodes here, and the bank of its size (`gate`) {gate}," in README
 
 
 def test_the_taggers_figures_on_every_bank():
