@@ -72,10 +72,11 @@ def read_sheets(path: Path) -> dict[str, Grid]:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
         limits.within(unpacked / 1e6, limits.MEGABYTES, "MB unpacked", path)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            sheets = _cells(data, path, results=False)
+            visible = _visible(data, results=False)
+            sheets = {sheet.title: Grid(list(_rows(sheet, path)), _merged(sheet, path)) for sheet in visible}
             if any(_is_formula(cell) for grid in sheets.values() for row in grid.rows for cell in row):
-                for title, grid in _cells(data, path, results=True).items():
-                    for row, results in zip(sheets[title].rows, grid.rows, strict=True):
+                for sheet in _visible(data, results=True):
+                    for row, results in zip(sheets[sheet.title].rows, _rows(sheet, path), strict=True):
                         for column, result in enumerate(results):
                             if _is_formula(row[column]) and (result or isinstance(result, Typed)):
                                 row[column] = result
@@ -90,10 +91,9 @@ def _is_formula(cell: str) -> bool:
     return cell.startswith("=") and not isinstance(cell, Typed)
 
 
-def _cells(data: bytes, path: Path, results: bool) -> dict[str, Grid]:
+def _visible(data: bytes, results: bool) -> list[Any]:
     book = load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    return {sheet.title: Grid(list(_rows(sheet, path)), _merged(sheet, path)) for sheet in visible}
+    return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
 
 
 def _merged(sheet: Any, path: Path) -> list[tuple[int, int, int]]:

@@ -90,7 +90,7 @@ def linker(method: str, **settings: Any) -> Linker:
     try:
         found = method.isidentifier() and find_spec(module) and getattr(import_module(module), "LINKER", None)
     except ModuleNotFoundError as error:
-        raise needs_extra(f"the method {method}", "tuning") from error
+        raise needs_extra(f"the method {method}, which imports {error.name},", "tuning") from error
     if not found:
         raise InputError(f"there is no method {method!r}")
     return found(**settings)

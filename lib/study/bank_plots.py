@@ -8,13 +8,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, NullFormatter
 
 from lib.bank import Bank
 from lib.fonts import CHINESE_FONTS
-from lib.study.plots import NEUTRAL, bank_colours
+from lib.study.plots import NEUTRAL, bank_colours, plain_ticks
 
 # The concepts of ds408, model-translated.
 ENGLISH = {
@@ -77,11 +75,12 @@ def draw_links(bank: Bank) -> Figure:
 def draw_ranks(counts: Mapping[str, Sequence[int]], quoted: Sequence[int]) -> Figure:
     """Each bank's concepts from the commonest to the rarest, beside the paper's."""
     figure, axes = plt.subplots(figsize=(8, 4))
+    colours = bank_colours(counts)
     for bank, values in counts.items():
-        axes.plot(range(1, len(values) + 1), sorted(values, reverse=True), color=bank_colours(counts)[bank], label=bank)
+        axes.plot(range(1, len(values) + 1), sorted(values, reverse=True), color=colours[bank], label=bank)
     axes.plot(range(1, len(quoted) + 1), sorted(quoted, reverse=True), "k--", label="the paper's (quoted)")
     axes.set(xlabel="rank of the concept", ylabel="exercises (log scale)", yscale="log")
-    _plain_ticks(axes)
+    plain_ticks(axes)
     axes.legend(ncols=2)
     return figure
 
@@ -132,20 +131,10 @@ def draw_frequencies(frequencies: pd.DataFrame) -> Figure:
         for (shots, points), marker in zip(concepts.groupby("shots"), cycle("o^sD")):
             axes.scatter(points["in_bank"], points["in_support"], 14, marker=marker, alpha=0.7, label=f"{shots}-shot")
         axes.set(title=bank, xscale="log", yscale="log", xlim=span, ylim=span)
-        _plain_ticks(axes)
+        plain_ticks(axes)
     for axes in panels.flat[len(banks) :]:
         axes.set_axis_off()
     panels[0, 0].legend(loc="lower right", fontsize="small")
     figure.supxlabel("exercises that test the concept, % of the bank", fontsize="medium")
     figure.supylabel("% of the support sets", fontsize="medium")
     return figure
-
-
-def _plain_ticks(axes: Axes) -> None:
-    for axis in (axes.xaxis, axes.yaxis):
-        if axis.get_scale() == "log":
-            low, high = axis.get_view_interval()
-            steps = (1, 2, 5) if high > 5 * low else (1, 2, 3, 4, 6, 8)
-            axis.set_major_locator(FixedLocator([step * 10.0**power for power in range(-2, 5) for step in steps]))
-            axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter(NullFormatter())

@@ -5,7 +5,9 @@ import warnings
 from collections.abc import Iterable
 
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, NullFormatter
 
 from lib.files import write_atomically
 from lib.fonts import font_families
@@ -45,6 +47,17 @@ def use_theme() -> None:
     families = font_families()
     settings = {"font.family": families, "figure.constrained_layout.use": True, "figure.dpi": 90, "grid.color": "0.92"}
     sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9, rc=settings)
+
+
+def plain_ticks(axes: Axes) -> None:
+    """Label a logarithmic axis with ordinary numbers."""
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() == "log":
+            low, high = axis.get_view_interval()
+            steps = (1, 2, 5) if high > 5 * low else (1, 2, 3, 4, 6, 8)
+            axis.set_major_locator(FixedLocator([step * 10.0**power for power in range(-2, 5) for step in steps]))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
 
 
 def save_figure(figure: Figure, name: str) -> None:

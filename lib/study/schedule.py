@@ -20,8 +20,9 @@ from lib.study.store import Store
 def records(runs: Sequence[Run], store: Store | None = None) -> list[Record]:
     """The record of each run, in order. Prints how many were reused and how many computed."""
     store = store or Store.default()
-    found = {run.key: _reusable(run, store) for run in runs}
-    if needed := list({run.key: run for run in runs if not found[run.key]}.values()):
+    distinct = _distinct(runs)
+    found = {run.key: _reusable(run, store) for run in distinct}
+    if needed := [run for run in distinct if not found[run.key]]:
         prepare(needed)
         _compute(needed, store)
         found |= {run.key: store.read(run) for run in needed}
@@ -31,7 +32,7 @@ def records(runs: Sequence[Run], store: Store | None = None) -> list[Record]:
 
 def missing(runs: Sequence[Run], store: Store) -> list[Run]:
     """The distinct runs that have to be computed."""
-    return [run for run in {run.key: run for run in runs}.values() if not _reusable(run, store)]
+    return [run for run in _distinct(runs) if not _reusable(run, store)]
 
 
 def prepare(runs: Sequence[Run]) -> None:
@@ -61,6 +62,10 @@ def _compute(runs: Sequence[Run], store: Store) -> None:
         done += _cost(run)
         left = (time.monotonic() - start) * (total - done) / done
         say(f"[{number}/{len(runs)}] {run} took {record['seconds']:.0f} s; about {_clock(left)} left")
+
+
+def _distinct(runs: Sequence[Run]) -> list[Run]:
+    return list({run.key: run for run in runs}.values())
 
 
 def _reusable(run: Run, store: Store) -> Record | None:

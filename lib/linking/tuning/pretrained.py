@@ -45,7 +45,7 @@ def load_pretrained(model: str) -> Pretrained:
         from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
         from transformers.utils import logging
     except ModuleNotFoundError as error:
-        raise needs_extra("fine-tuning", "tuning") from error
+        raise needs_extra(f"fine-tuning, which imports {error.name},", "tuning") from error
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
