@@ -4,8 +4,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 venv=$root/.venv
 
-# Written last, so an interrupted set-up, a changed environment.yml and a moved checkout all look unfinished.
-stamp="$(cksum <"$root/environment.yml") $root"
+# Written last, so an interrupted set-up, a changed recipe and a moved checkout all look unfinished.
+stamp="$(cat "$root/environment.yml" "$root/run_all.sh" | cksum) $root"
 is_ready() { [[ -x $venv/bin/python && -f $venv/ready && $(<"$venv/ready") == "$stamp" ]]; }
 
 set_up() {
@@ -33,6 +33,8 @@ set_up() {
       "$venv/bin/python" -m pip install --quiet --requirement "$venv/requirements.txt"
     fi
     "$venv/bin/python" -m pip install --quiet --no-deps --editable "$root"
+    # The wheel holds conceptlink alone. The notebooks find lib through this.
+    echo "$root" >"$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/study.pth"
     echo "$stamp" >"$venv/ready"
   fi
   rm -f "$lock"

@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.large_bank import made_up_bank
 from benchmarks.report import empty_cache, is_quick, report
-from lib.encoder import Encoder
-from lib.linking import linker
-from lib.linking.saving import load, save
-from lib.prerequisites import PrerequisiteModel
+from conceptlink.encoder import Encoder
+from conceptlink.linking.saving import load, save
+from conceptlink.prerequisites import PrerequisiteModel
+from lib.baselines import linker
 
 SIZES = {"small": (300, 60, 20), "large": (5_000, 1_000, 300)}
 """Exercises, how many of them are tagged, and concepts."""

@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.large_bank import made_up_bank
 from benchmarks.report import empty_cache, is_quick, peak_gigabytes, report
-from lib.course.example import TAGGED, write_example
+from conceptlink.course.example import TAGGED, write_example
 from lib.datasets import load_bank
 
 SIZES = [200, 2_000, 20_000]
@@ -26,7 +26,7 @@ USUAL_SIZE, CORRECTIONS = 2_000, 50
 def run(step: str, exercises: int | None, folder: Path, arguments: str) -> dict[str, Any]:
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     start = time.perf_counter()
-    command = [sys.executable, "-m", "lib.cli", *arguments.split()]
+    command = [sys.executable, "-m", "conceptlink.cli", *arguments.split()]
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:

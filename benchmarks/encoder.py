@@ -13,12 +13,12 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.report import empty_cache, is_quick, report
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from conceptlink.encoder import DEFAULT_MODEL, Encoder
+from conceptlink.hub import model_folder
+from lib.baselines import linker
 from lib.datasets import load_bank
-from lib.encoder import DEFAULT_MODEL, Encoder
 from lib.episodes import sample_episode
-from lib.hub import model_folder
-from lib.linking import linker
 from lib.metrics import count, micro_f1
 
 Encode = Callable[[Sequence[str]], np.ndarray]

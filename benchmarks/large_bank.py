@@ -9,9 +9,9 @@ import time
 import numpy as np
 
 from benchmarks.report import empty_cache, is_quick, peak_gigabytes, report
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from lib.baselines import linker
 from lib.datasets import load_bank
-from lib.linking import linker
 
 
 def made_up_bank(exercises: int, concepts: int) -> Bank:

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks.command import write_bank
 from benchmarks.report import empty_cache, is_quick, report
-from lib.course.example import write_example
+from conceptlink.course.example import write_example
 from lib.study.notebooks import Notebook
 
 

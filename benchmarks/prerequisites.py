@@ -26,8 +26,8 @@ def large_course(size: int) -> dict[str, Any]:
     """Concepts with a page of about 1,000 words, made of the bundled course's exercises, and a known pair each."""
     import numpy as np
 
+    from conceptlink.prerequisites import PrerequisiteModel, learning_order
     from lib.datasets import load_bank
-    from lib.prerequisites import PrerequisiteModel, learning_order
 
     bank, random = load_bank("course"), np.random.RandomState(0)
     names = [f"{bank.concepts[number % len(bank.concepts)]} {number}" for number in range(size)]

@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from lib.files import write_atomically
+from conceptlink.files import write_atomically
 from lib.study.run import environment
 
 RESULTS = Path(__file__).parent / "results"

@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 from benchmarks.report import cold, is_quick, peak_gigabytes, report
-from lib.linking import linker
+from lib.baselines import linker
 from lib.metrics import count, micro_f1
 from lib.study.linking import episode_of
 

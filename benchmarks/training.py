@@ -12,10 +12,10 @@ import torch
 import torch.nn.functional as F
 
 from benchmarks.report import cold, is_quick, peak_gigabytes, report
+from conceptlink.bank import Bank
+from conceptlink.linking.ptmltc import PTMLTC, TEMPLATES
+from conceptlink.linking.tuning.pretrained import DEFAULT_MODELS, Pretrained, load_pretrained
 from lib import datasets
-from lib.bank import Bank
-from lib.linking.ptmltc import PTMLTC, TEMPLATES
-from lib.linking.tuning.pretrained import DEFAULT_MODELS, Pretrained, load_pretrained
 from lib.metrics import count, micro_f1
 from lib.study.linking import episode_of
 

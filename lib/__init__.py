@@ -1,1 +1,1 @@
-"""conceptlink: link exercises to concepts, and concepts to their prerequisites."""
+"""The study: data sets, episodes, baselines, B4DS, runs and reports. The methods to deploy are in `conceptlink`."""

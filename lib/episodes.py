@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lib.bank import Bank
-from lib.errors import InputError
+from conceptlink.bank import Bank
+from conceptlink.errors import InputError
 
 
 class Episode(NamedTuple):

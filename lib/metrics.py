@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lib.bank import Labels
+from conceptlink.bank import Labels
 
 
 def count(gold: Labels, predicted: Labels) -> NDArray[np.int64]:

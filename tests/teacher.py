@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from lib.linking.linker import Linker, near_top
+from conceptlink.linking.linker import Linker, near_top
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Mentions(Linker):
 def desk(tmp_path, monkeypatch):
     """An empty working folder, in which every method is `Mentions`."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("lib.course.tagging.linker", lambda method, **settings: Mentions(**settings))
+    monkeypatch.setattr("conceptlink.course.tagging.linker", lambda method, **settings: Mentions(**settings))
     return tmp_path
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from lib.errors import InputError
-from lib.prerequisites.b4ds import features, rules
-from lib.prerequisites.b4ds.features import SPACY_MODEL, Page, handcrafted, occurrences, title_vector, word_vectors
-from lib.prerequisites.b4ds.model1 import design, model1
-from lib.prerequisites.b4ds.model2 import PageReader, mention_graph, model2
-from lib.prerequisites.course import Course, folds, labels
+from conceptlink.errors import InputError
+from conceptlink.prerequisites.course import Course, folds, labels
+from lib.b4ds import features, rules
+from lib.b4ds.features import SPACY_MODEL, Page, handcrafted, occurrences, title_vector, word_vectors
+from lib.b4ds.model1 import design, model1
+from lib.b4ds.model2 import PageReader, mention_graph, model2
 
 needs_spacy = pytest.mark.skipif(not find_spec(SPACY_MODEL), reason=f"{SPACY_MODEL} is not installed")
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lib.bank import Bank
-from lib.errors import InputError
+from conceptlink.bank import Bank
+from conceptlink.errors import InputError
 
 BANK = Bank.from_tags(
     ["push", "both", "none", "root"],

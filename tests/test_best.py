@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from conceptlink.linking.best import combine, trust
+from conceptlink.linking.saving import load, save
+from lib.baselines import linker
 from lib.episodes import sample_episode
-from lib.linking import linker
-from lib.linking.best import combine, trust
-from lib.linking.saving import load, save
 from lib.metrics import count, micro_f1
 
 

@@ -6,16 +6,16 @@ import networkx as nx
 import pytest
 from teacher import desk, edit, grid, rows, write  # noqa: F401
 
-from lib.bank import Bank
-from lib.cli import main
-from lib.course.mapping import map_concepts
-from lib.errors import InputError
+from conceptlink.bank import Bank
+from conceptlink.cli import main
+from conceptlink.course.mapping import map_concepts
+from conceptlink.errors import InputError
 from lib.metrics import count, micro_f1
 
 
 @pytest.mark.parametrize("command", [[], ["tag"], ["prerequisites"]])
 def test_help_shows_examples_and_imports_nothing_heavy(command):
-    arguments = [sys.executable, "-X", "importtime", "-m", "lib.cli", *command, "--help"]
+    arguments = [sys.executable, "-X", "importtime", "-m", "conceptlink.cli", *command, "--help"]
     done = subprocess.run(arguments, capture_output=True, text=True, check=True, cwd=Path(__file__).parents[1])
     assert "examples:\n  conceptlink " in done.stdout
     assert "numpy" not in done.stderr

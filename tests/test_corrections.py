@@ -7,11 +7,11 @@ import pytest
 from sklearn.metrics import f1_score
 from teacher import Mentions, desk, edit, grid, rows, write  # noqa: F401
 
-from lib.bank import Bank
-from lib.course.checking import confidence, estimate_f1
-from lib.course.tagging import tag
-from lib.errors import InputError
-from lib.formats import folder
+from conceptlink.bank import Bank
+from conceptlink.course.checking import confidence, estimate_f1
+from conceptlink.course.tagging import tag
+from conceptlink.errors import InputError
+from conceptlink.formats import folder
 
 pytestmark = pytest.mark.usefixtures("desk")
 

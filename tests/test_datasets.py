@@ -9,10 +9,10 @@ import sys
 import networkx as nx
 import pytest
 
+from conceptlink.errors import InputError
 from lib import datasets
 from lib.datasets import ds408, exercism, fingerprint, gate, gate_subjects, language, load_bank, tal, tal_routes
 from lib.datasets.exercises import assemble, usual_parents
-from lib.errors import InputError
 from lib.study.bank_statistics import mentions
 
 

@@ -6,9 +6,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from conceptlink.errors import InputError
 from lib.datasets import download
 from lib.datasets.download import checksum, fetch, local, pinned
-from lib.errors import InputError
 
 PATH = "owner/repo/c0ffee/data/my questions.json"
 CONTENT = b'["What is a stack?"]'

@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from lib.encoder import DEFAULT_MODEL, Encoder
-from lib.encoder.encoder import MOST_WINDOWS, windows
-from lib.errors import InputError
-from lib.hub import model_folder
+from conceptlink.encoder import DEFAULT_MODEL, Encoder
+from conceptlink.encoder.encoder import MOST_WINDOWS, windows
+from conceptlink.errors import InputError
+from conceptlink.hub import model_folder
 
 TEXTS = ["Push three keys onto an empty stack.", "在二叉树中进行先序遍历", "Ordina il vettore per inserimento.", ""]
 WORDS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "stack", "queue", "tree"]
@@ -67,7 +67,7 @@ def test_the_end_of_a_long_text_counts():
 
 def test_a_cached_call_loads_no_model_and_the_cache_holds_no_text():
     Encoder().encode(TEXTS)
-    script = f"import sys, lib.encoder as e; e.Encoder().encode({TEXTS!a}); print('tokenizers' in sys.modules)"
+    script = f"import sys, conceptlink.encoder as e; e.Encoder().encode({TEXTS!a}); print('tokenizers' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
     assert b"empty stack" not in Path(os.environ["CONCEPTLINK_CACHE"], "embeddings-1.sqlite").read_bytes()
 

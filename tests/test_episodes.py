@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from conceptlink.errors import InputError
 from lib.datasets import load_bank
 from lib.episodes import minimum_including, sample_episode
-from lib.errors import InputError
 
 
 @st.composite

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 
-from lib.bank import Bank
-from lib.encoder import DEFAULT_MODEL, encoder
+from conceptlink.bank import Bank
+from conceptlink.encoder import DEFAULT_MODEL, encoder
+from conceptlink.errors import InputError
+from conceptlink.linking.fast import learning, ridge, tagger
+from conceptlink.linking.fast.evidence import Poll
+from conceptlink.linking.fast.ngrams import count_ngrams, spaced
+from conceptlink.linking.fast.space import Space
+from conceptlink.linking.saving import load, save
+from lib.baselines import linker
 from lib.episodes import sample_episode
-from lib.errors import InputError
-from lib.linking import linker
-from lib.linking.fast import learning, ridge, tagger
-from lib.linking.fast.evidence import Poll
-from lib.linking.fast.ngrams import count_ngrams, spaced
-from lib.linking.fast.space import Space
-from lib.linking.saving import load, save
 from lib.metrics import count, micro_f1
 
 

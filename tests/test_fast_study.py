@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from sklearn.calibration import calibration_curve
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from conceptlink.linking.fast import Fast
+from lib.baselines import linker
+from lib.baselines.one_vs_rest import as_many_as_support
 from lib.episodes import sample_episode
-from lib.linking import linker
-from lib.linking.fast import Fast
-from lib.linking.one_vs_rest import as_many_as_support
 from lib.metrics import count, micro_f1
 from lib.study import mixers, probes, tagger_tables
 from lib.study.practice import SHARES, practice_episodes

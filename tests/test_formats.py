@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from teacher import desk, grid, rows, write  # noqa: F401
 
-from lib.course.tagging import tag
-from lib.errors import InputError
-from lib.formats import limits
-from lib.formats.delimited import escape, unescape
-from lib.formats.names import Names
-from lib.formats.sheet import Layout, read_sheet
-from lib.formats.syllabus import read_known, read_syllabus
+from conceptlink.course.tagging import tag
+from conceptlink.errors import InputError
+from conceptlink.formats import limits
+from conceptlink.formats.delimited import escape, unescape
+from conceptlink.formats.names import Names
+from conceptlink.formats.sheet import Layout, read_sheet
+from conceptlink.formats.syllabus import read_known, read_syllabus
 
 pytestmark = pytest.mark.usefixtures("desk")
 

@@ -6,8 +6,8 @@ import pytest
 from lxml import etree
 from teacher import desk, edit, rows, write  # noqa: F401
 
-from lib.course.tagging import tag
-from lib.errors import InputError
+from conceptlink.course.tagging import tag
+from conceptlink.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("desk")
 

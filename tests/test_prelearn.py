@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.errors import InputError
+from conceptlink.prerequisites.course import labels, syllabi
+from conceptlink.prerequisites.weights import shipped
 from lib.datasets import alcpl, prelearn
-from lib.encoder import DEFAULT_MODEL
-from lib.errors import InputError
-from lib.prerequisites.course import labels, syllabi
-from lib.prerequisites.weights import shipped
 from lib.study import prerequisite_tables as tables
 from lib.study import prerequisites as task
 from lib.study.folders import ROOT

@@ -10,15 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score
 
+from conceptlink.errors import InputError
+from conceptlink.prerequisites import MOST_CONCEPTS, PrerequisiteModel, learning_order
+from conceptlink.prerequisites.course import Course, folds, labels, syllabi, without
+from conceptlink.prerequisites.evidence import Evidence
+from conceptlink.prerequisites.graph import concept_map, cutoff
+from conceptlink.prerequisites.mentions import bare, first_mentions, stems
+from conceptlink.prerequisites.picture import draw_map
+from conceptlink.prerequisites.weights import Weights, shipped
 from lib.datasets import load_bank
-from lib.errors import InputError
-from lib.prerequisites import MOST_CONCEPTS, PrerequisiteModel, learning_order
-from lib.prerequisites.course import Course, folds, labels, syllabi, without
-from lib.prerequisites.evidence import Evidence
-from lib.prerequisites.graph import concept_map, cutoff
-from lib.prerequisites.mentions import bare, first_mentions, stems
-from lib.prerequisites.picture import draw_map
-from lib.prerequisites.weights import Weights, shipped
 
 
 @pytest.fixture(scope="module")
@@ -203,9 +203,7 @@ def test_weights_round_trip_and_carry_a_version(tmp_path):
 
 
 def test_importing_is_light():
-    code = (
-        "import sys, lib.prerequisites; print({'torch', 'spacy', 'gensim', 'xgboost', 'lib.study'} & set(sys.modules))"
-    )
+    code = "import sys, conceptlink.prerequisites; print({'torch', 'spacy', 'gensim', 'xgboost', 'lib.study'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -5,7 +5,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets import load_bank
 from lib.episodes import sample_episode
 from lib.study import bank_plots, bank_statistics, episode_statistics

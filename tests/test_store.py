@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from lib.errors import InputError
-from lib.linking.tagbert import TagBert
+from conceptlink.errors import InputError
+from lib.baselines.tagbert import TagBert
 from lib.study.linking import grid
 from lib.study.run import Run
 from lib.study.schedule import missing, records

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lib.linking.saving import load
+from conceptlink.linking.saving import load
 
 STORED = Path(__file__).with_name("stored")
 
 
 def test_a_tagger_of_format_1_scores_as_it_did(monkeypatch):
-    monkeypatch.setattr("lib.linking.fast.tagger.shipped_mixers", None)
+    monkeypatch.setattr("conceptlink.linking.fast.tagger.shipped_mixers", None)
     expected = json.loads((STORED / "tagger_format1" / "scores.json").read_bytes())
     scores = load(STORED / "tagger_format1").scores(list(expected))
     assert list(scores) == ["stack", "queue", "sorting"]

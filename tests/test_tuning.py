@@ -7,14 +7,14 @@ import torch.nn.functional as F
 import transformers
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from conceptlink.errors import InputError
+from conceptlink.linking.tuning.kernels import dropout
+from conceptlink.linking.tuning.pretrained import language_of
+from conceptlink.linking.tuning.transformer import Packing, Transformer
+from lib.baselines import linker
+from lib.baselines.textcnn import Convolutions
 from lib.episodes import sample_episode
-from lib.errors import InputError
-from lib.linking import linker
-from lib.linking.textcnn import Convolutions
-from lib.linking.tuning.kernels import dropout
-from lib.linking.tuning.pretrained import language_of
-from lib.linking.tuning.transformer import Packing, Transformer
 from lib.metrics import count, micro_f1
 
 CONCEPTS = ["stack", "queue", "binary tree", "binary search", "Huffman tree"]
@@ -172,8 +172,8 @@ def test_each_method_learns_repeats_and_leaves_the_pretrained_model_alone(tiny, 
 @pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm", "tagbert_tuned"])
 def test_a_training_step_stays_on_the_accelerator(tiny, bank, method, monkeypatch):
     """A tensor on the meta device has no values, so a step that reads one back to the CPU fails there."""
-    monkeypatch.setattr("lib.linking.tuning.trainer.best_device", lambda: torch.device("meta"))
-    monkeypatch.setattr("lib.linking.tuning.trainer.has_bfloat16", lambda _: True)
+    monkeypatch.setattr("conceptlink.linking.tuning.trainer.best_device", lambda: torch.device("meta"))
+    monkeypatch.setattr("conceptlink.linking.tuning.trainer.has_bfloat16", lambda _: True)
     ours = linker(method, model=tiny, epochs=0, tuned_layers=2 if method == "tagbert_tuned" else None).fit(bank)
     ours.network.train()
     ours._backward(ours.tokenise(bank.texts), torch.tensor(bank.labels, dtype=torch.float32, device="meta"))

@@ -12,10 +12,10 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from conceptlink.errors import InputError
+from conceptlink.progress import progress
 from lib.datasets.download import fetch
-from lib.errors import InputError
-from lib.progress import progress
 
 
 @cache

@@ -2,8 +2,8 @@
 
 import csv
 
+from conceptlink.prerequisites.course import Course, Pair
 from lib.datasets.download import fetch
-from lib.prerequisites.course import Course, Pair
 
 SOURCE = "harrylclc/AL-CPL-dataset/11397eaa3ea01c5e06fefcfc1c02a84f21164081/data/"
 

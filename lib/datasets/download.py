@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from lib.errors import InputError
-from lib.files import cache_folder
+from conceptlink.errors import InputError
+from conceptlink.files import cache_folder
 
 GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT = (5, 30)

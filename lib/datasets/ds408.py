@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets.download import pins
 from lib.datasets.exercises import Exercise, assemble
 from lib.datasets.markup import from_html, from_markdown

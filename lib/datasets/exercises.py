@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets.markup import one_line
 
 Exercise = tuple[str, Collection[str]]

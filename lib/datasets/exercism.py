@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets.download import pins
 from lib.datasets.exercises import Edge, assemble
 from lib.datasets.markup import from_markdown

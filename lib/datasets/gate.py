@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets.download import pins
 from lib.datasets.exercises import Edge, Exercise, assemble, merged, usual_parents
 from lib.datasets.latex import from_formulas

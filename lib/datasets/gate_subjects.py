@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets import gate
 from lib.datasets.exercises import assemble, common
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from lib.html import parse, shown
+from conceptlink.html import parse, shown
 
 CODE_EDGE = "\ue000"  # a private-use character, so no source holds it
 ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]

@@ -4,8 +4,8 @@ import csv
 from functools import cache
 from xml.etree import ElementTree
 
+from conceptlink.prerequisites.course import Course, Labelled
 from lib.datasets.download import fetch
-from lib.prerequisites.course import Course, Labelled
 
 SOURCE = "ajason08/evalita2020_prelearn/43f200455e83e965f272883f20d40c4065c82d2c/dataset/"
 DOMAINS = ["data_mining", "geometry", "physics", "precalculus"]

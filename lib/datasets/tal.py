@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
 from lib.datasets.download import pins
 from lib.datasets.exercises import Edge, assemble, usual_parents
 from lib.datasets.latex import from_latex

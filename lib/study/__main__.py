@@ -10,8 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from lib.errors import InputError
-from lib.progress import say
+from conceptlink.errors import InputError
+from conceptlink.progress import say
 from lib.study.folders import ROOT, output_root
 from lib.study.notebooks import Notebook, read_profile
 from lib.study.run import digest

@@ -10,8 +10,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from lib.bank import Bank
-from lib.fonts import CHINESE_FONTS
+from conceptlink.bank import Bank
+from conceptlink.fonts import CHINESE_FONTS
 from lib.study.plots import NEUTRAL, bank_colours, plain_ticks
 
 # The concepts of ds408, model-translated.

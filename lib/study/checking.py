@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from conceptlink.course.checking import FEWEST_ROWS, confidence, estimate_f1
+from conceptlink.errors import InputError
 from lib import datasets
-from lib.course.checking import FEWEST_ROWS, confidence, estimate_f1
-from lib.errors import InputError
-from lib.linking import linker
+from lib.baselines import linker
 from lib.metrics import count, micro_f1
 from lib.study.run import Record, Run
 from lib.study.tables import paired

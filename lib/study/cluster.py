@@ -4,9 +4,9 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lib.errors import InputError, needs_extra
-from lib.hub import model_folder
-from lib.progress import say
+from conceptlink.errors import InputError, needs_extra
+from conceptlink.hub import model_folder
+from conceptlink.progress import say
 from lib.study.run import Record, Run
 
 # torch has one random stream a process, so two runs at once in a worker would change each other's results.

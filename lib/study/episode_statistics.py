@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from conceptlink.bank import Bank, Labels
 from lib import datasets
-from lib.bank import Bank, Labels
 from lib.episodes import minimum_including
 from lib.study.run import Record, Run
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.linking.fast import Fast
+from conceptlink.linking.fast.mixer import Mixer
 from lib import datasets
-from lib.encoder import DEFAULT_MODEL
-from lib.linking.fast import Fast
-from lib.linking.fast.mixer import Mixer
 from lib.metrics import count, macro_f1, micro_f1
 from lib.study.linking import episode_of
 from lib.study.practice import SHARES, SOURCES

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from conceptlink.linking.linker import near_top
 from lib import datasets
+from lib.baselines import linker
 from lib.episodes import Episode, sample_episode
-from lib.linking import linker
-from lib.linking.linker import near_top
 from lib.metrics import best_threshold, count, macro_f1, micro_f1
 from lib.study.run import Run
 

@@ -1,4 +1,4 @@
-"""Learning the networks that `fast` ships with: `python -m lib.study.mixers` writes `lib/linking/fast/mixers.json`."""
+"""Learning the networks that `fast` ships with: `python -m lib.study.mixers` writes its `mixers.json`."""
 
 import json
 import math
@@ -8,12 +8,12 @@ from itertools import islice
 import numpy as np
 import torch
 
-from lib.encoder import DEFAULT_MODEL
-from lib.files import write_atomically
-from lib.linking.fast.evidence import Poll
-from lib.linking.fast.learning import Learner
-from lib.linking.fast.mixer import FORMAT, WEIGHTS, Mixer, log_odds, stack, weigh
-from lib.progress import progress
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.files import write_atomically
+from conceptlink.linking.fast.evidence import Poll
+from conceptlink.linking.fast.learning import Learner
+from conceptlink.linking.fast.mixer import FORMAT, WEIGHTS, Mixer, log_odds, stack, weigh
+from conceptlink.progress import progress
 from lib.study.practice import SHARES, Practice, practice_episodes
 
 ROUNDS = 4

@@ -12,8 +12,8 @@ import nbformat
 import papermill
 import yaml
 
-from lib.errors import InputError
-from lib.files import write_atomically
+from conceptlink.errors import InputError
+from conceptlink.files import write_atomically
 from lib.study.folders import ROOT
 from lib.study.run import Run
 

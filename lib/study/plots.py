@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, NullFormatter
 
-from lib.files import write_atomically
-from lib.fonts import font_families
+from conceptlink.files import write_atomically
+from conceptlink.fonts import font_families
 from lib.study.folders import output_root
 
 # Okabe and Ito's and Paul Tol's colour-blind-safe palettes.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from lib.bank import Bank
+from conceptlink.bank import Bank
+from conceptlink.encoder import Encoder
 from lib.datasets import load_bank
-from lib.encoder import Encoder
 from lib.episodes import minimum_including
 
 SOURCES = {

@@ -22,9 +22,9 @@ from itertools import compress
 
 import numpy as np
 
+from conceptlink.errors import InputError
+from conceptlink.prerequisites.course import Course, Labelled, draws, folds, labels, syllabi, without
 from lib.datasets import alcpl, prelearn
-from lib.errors import InputError
-from lib.prerequisites.course import Course, Labelled, draws, folds, labels, syllabi, without
 
 Rows = Sequence[Labelled]
 FEW = 20

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from conceptlink.prerequisites.course import labels
+from conceptlink.prerequisites.mentions import first_mentions
+from conceptlink.prerequisites.reading import Reading
 from lib.datasets import download, prelearn
-from lib.prerequisites.course import labels
-from lib.prerequisites.mentions import first_mentions
-from lib.prerequisites.reading import Reading
 from lib.study.prerequisites import our_versions
 
 VERSION = 1

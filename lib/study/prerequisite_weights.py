@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.prerequisites.course import Course, without
+from conceptlink.prerequisites.training import train
+from conceptlink.prerequisites.weights import SHIPPED, Weights
 from lib.datasets import prelearn
-from lib.encoder import DEFAULT_MODEL
-from lib.prerequisites.course import Course, without
-from lib.prerequisites.training import train
-from lib.prerequisites.weights import SHIPPED, Weights
 
 
 def training_courses(left_out: str | None = None) -> list[Course]:

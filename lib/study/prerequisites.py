@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from lib import encoder
+from conceptlink import encoder
+from conceptlink.errors import InputError
+from conceptlink.prerequisites import model as our_model
+from conceptlink.prerequisites.course import Course, Pair, labels, syllabi
+from conceptlink.prerequisites.training import view
+from lib.b4ds import Answer, rules
+from lib.b4ds.features import SPACY_MODEL
+from lib.b4ds.model1 import model1
 from lib.datasets import alcpl, download, prelearn
-from lib.errors import InputError
-from lib.prerequisites import model as our_model
-from lib.prerequisites.b4ds import Answer, rules
-from lib.prerequisites.b4ds.features import SPACY_MODEL
-from lib.prerequisites.b4ds.model1 import model1
-from lib.prerequisites.course import Course, Pair, labels, syllabi
-from lib.prerequisites.training import view
 from lib.study.prerequisite_splits import pooled, splits
 from lib.study.prerequisite_weights import weights
 from lib.study.run import Run, digest
@@ -129,7 +129,7 @@ def _theirs(method: str, course: Course, pairs: Sequence[Pair], settings: dict[s
     if method.startswith("model1"):
         return model1(course, pairs, **settings)
     if method.startswith("model2"):
-        from lib.prerequisites.b4ds.model2 import model2
+        from lib.b4ds.model2 import model2
 
         return model2(course, pairs, **settings)
     return getattr(rules, method)(course, pairs)

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
+from conceptlink.bank import Bank, Labels
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.linking import Linker
+from conceptlink.linking.fast import Fast
+from conceptlink.linking.fast.learning import Learner
+from conceptlink.linking.fast.mixer import Mixer, shipped_mixers
+from conceptlink.linking.linker import Scores, near_top
+from conceptlink.prerequisites import model as prerequisites
 from lib import datasets
-from lib.bank import Bank, Labels
-from lib.encoder import DEFAULT_MODEL
+from lib.baselines import linker
 from lib.episodes import sample_episode
-from lib.linking import Linker, linker
-from lib.linking.fast import Fast
-from lib.linking.fast.learning import Learner
-from lib.linking.fast.mixer import Mixer, shipped_mixers
-from lib.linking.linker import Scores, near_top
 from lib.metrics import count, macro_f1, micro_f1
-from lib.prerequisites import model as prerequisites
 from lib.study.run import Run
 
 VERSION = 1

@@ -23,7 +23,7 @@ from typing import Any
 
 from cpuinfo import get_cpu_info
 
-from lib.hub import revision
+from conceptlink.hub import revision
 
 FORMAT = 1
 LIBRARIES = [

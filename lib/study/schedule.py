@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from lib.hub import model_folder
-from lib.progress import say
+from conceptlink.hub import model_folder
+from conceptlink.progress import say
 from lib.study import cluster
 from lib.study.run import Record, Run
 from lib.study.store import Store

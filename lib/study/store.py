@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from filelock import FileLock
 
-from lib.errors import InputError
-from lib.files import write_atomically
-from lib.progress import say
+from conceptlink.errors import InputError
+from conceptlink.files import write_atomically
+from conceptlink.progress import say
 from lib.study.folders import ROOT, output_root
 from lib.study.run import FORMAT, Record, Run, digest
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from lib.files import write_atomically
+from conceptlink.files import write_atomically
 from lib.metrics import macro_f1, micro_f1
 from lib.study.folders import output_root
 from lib.study.run import Record, Run

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Sequence
 
-from lib.errors import InputError
-from lib.progress import say
+from conceptlink.errors import InputError
+from conceptlink.progress import say
 from lib.study.run import Run
 from lib.study.schedule import measured
 from lib.study.store import Store

@@ -1,0 +1,42 @@
+"""Link exercises to the concepts they test, and learn which concept comes before which.
+
+Each name is imported when it is first used, so that `import conceptlink` and `conceptlink --help` are quick.
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from conceptlink.errors import InputError
+
+if TYPE_CHECKING:
+    from conceptlink.course.mapping import map_concepts
+    from conceptlink.course.tagging import tag
+    from conceptlink.linking.estimator import Tagger
+    from conceptlink.linking.saving import load, save
+    from conceptlink.prerequisites import PrerequisiteModel
+
+__version__ = "0.2.0"
+__all__ = ["InputError", "PrerequisiteModel", "Tagger", "load", "map_concepts", "save", "tag"]
+
+# ONNX Runtime starts its telemetry as it is imported, so this must come first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+_MODULES = {
+    "PrerequisiteModel": "prerequisites",
+    "Tagger": "linking.estimator",
+    "load": "linking.saving",
+    "map_concepts": "course.mapping",
+    "save": "linking.saving",
+    "tag": "course.tagging",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'conceptlink' has no attribute {name!r}")
+    return getattr(import_module(f"conceptlink.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

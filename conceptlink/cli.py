@@ -1,0 +1,144 @@
+"""The command `conceptlink`. Nothing heavy is imported before the arguments are read, so `--help` answers at once."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conceptlink import __version__
+from conceptlink.errors import InputError
+
+if TYPE_CHECKING:
+    from conceptlink.course.mapping import Mapped
+    from conceptlink.course.tagging import Tagged
+
+EXAMPLES = """examples:
+  conceptlink example --out demo
+  conceptlink tag demo/bank.csv --concepts demo/concepts.csv --out demo/results
+  conceptlink prerequisites demo/concepts.csv --known demo/known.csv --out demo/results
+
+Everything runs on this machine. The network is used once, to download the model.
+"""
+TAG_EXAMPLES = """examples:
+  conceptlink tag bank.xlsx --out results
+  conceptlink tag bank.csv --out results --text-column Question --concepts-column Topics
+  conceptlink tag moodle.xml --out results --concepts concepts.csv
+
+To correct, open results/tags.csv and sort it by confidence. Change `concepts` where they are wrong, put any
+mark under `checked` where they are right, save, and run the same command again, or:
+  conceptlink tag results/tags.csv --out results
+"""
+MAP_EXAMPLES = """examples:
+  conceptlink prerequisites concepts.csv --out results
+  conceptlink prerequisites concepts.xlsx --out results --known known.csv
+"""
+
+
+def parser() -> argparse.ArgumentParser:
+    raw = argparse.RawDescriptionHelpFormatter
+    about = "Tag exercises with the concepts they test, and find which concept must be learned before which."
+    root = argparse.ArgumentParser("conceptlink", description=about, epilog=EXAMPLES, formatter_class=raw)
+    root.add_argument("--version", action="version", version=f"conceptlink {__version__}")
+    commands = root.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, does: str, examples: str | None = None) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=does, description=does, epilog=examples, formatter_class=raw)
+        added.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write to")
+        return added
+
+    tag = command("tag", "tag a question bank, from a few tagged rows or a list of concepts", TAG_EXAMPLES)
+    tag.add_argument(
+        "bank",
+        metavar="BANK",
+        help="CSV, TSV, xlsx, JSON Lines or Moodle XML. Columns: text; optionally id, concepts (separated by ;)",
+    )
+    tag.add_argument("--concepts", metavar="FILE", help="the concept list. Columns: concept; optionally description")
+    tag.add_argument(
+        "--method",
+        choices=["fast", "best", "ptmltc"],
+        default="fast",
+        help="fast (default) takes seconds; best adds prompt tuning and takes minutes; ptmltc is the paper's method",
+    )
+    columns = tag.add_argument_group("if the bank has other headers")
+    columns.add_argument("--text-column", metavar="NAME", help="the column of questions")
+    columns.add_argument("--id-column", metavar="NAME", help="the column of ids")
+    columns.add_argument("--concepts-column", metavar="NAME", help="the column of concepts")
+    columns.add_argument(
+        "--concept-columns", metavar="NAME", nargs="+", default=[], help="0/1 columns, one a concept (default: found)"
+    )
+
+    links = command("prerequisites", "draw a concept map, find a learning order and check a syllabus", MAP_EXAMPLES)
+    links.add_argument("concepts", metavar="CONCEPTS", help="a table. Columns: concept; optionally description, order")
+    links.add_argument("--known", metavar="FILE", help="pairs you are sure of: concept, prerequisite; optionally label")
+    links.add_argument("--pairs", metavar="FILE", help="the pairs to score: concept, prerequisite (default: all)")
+
+    for reads in (tag, links):
+        reads.add_argument("--model", metavar="NAME_OR_FOLDER", help="a Hugging Face model, in place of the default")
+        reads.add_argument("--sheet", metavar="NAME", help="the sheet to read, if the workbook has several")
+        reads.add_argument("--encoding", metavar="NAME", help="of text files, such as cp1250 or big5 (default: found)")
+    command("example", "write a small course to try the other commands on")
+    return root
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command. Returns 0, or 2 if the input is at fault, or 130 after Ctrl-C."""
+    root = parser()
+    options = root.parse_args(arguments)
+    if options.command is None:
+        root.print_help()
+        return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Western console cannot show a Chinese bank
+    try:
+        print({"tag": _tag, "prerequisites": _prerequisites, "example": _example}[options.command](options))
+    except (InputError, OSError) as error:
+        print(f"conceptlink: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("conceptlink: interrupted; no correction was lost", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _tag(options: argparse.Namespace) -> str:
+    from conceptlink.course.tagging import tag
+    from conceptlink.formats.sheet import Layout
+
+    layout = Layout(**{field.name: getattr(options, field.name) for field in fields(Layout)})
+    out = options.out
+    tagged = tag(options.bank, out, options.concepts, options.method, options.model, layout, options.encoding)
+    if tagged.to_check().empty:
+        return _report(tagged)
+    table = out / "tags.xlsx" if out / "tags.xlsx" in tagged.written else out / "tags.csv"
+    return f"{_report(tagged)}\nIn {table}, correct `concepts` or put a mark under `checked`; then run this again."
+
+
+def _prerequisites(options: argparse.Namespace) -> str:
+    from conceptlink.course.mapping import map_concepts
+
+    given = {name: getattr(options, name) for name in ("known", "pairs", "model", "encoding", "sheet")}
+    return _report(map_concepts(options.concepts, options.out, **given))
+
+
+def _example(options: argparse.Namespace) -> str:
+    from conceptlink.course.example import NOTICE, write_example
+
+    paths = [*write_example(options.out)[:3], options.out / "results"]
+    bank, concepts, known, out = (f'"{path}"' if " " in str(path) else path for path in paths)
+    return (
+        f"{NOTICE} Try:\n"
+        f"  conceptlink tag {bank} --concepts {concepts} --out {out}\n"
+        f"  conceptlink prerequisites {concepts} --known {known} --out {out}"
+    )
+
+
+def _report(result: "Tagged | Mapped") -> str:
+    lines = [result.summary(), f"Wrote to {result.written[0].parent}: {', '.join(p.name for p in result.written)}."]
+    return "\n".join(lines + [f"The file that was replaced is kept as {copy}." for copy in result.backups])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,70 @@
+"""CSV and TSV, and text that a spreadsheet would take for a formula."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import chardet
+
+from conceptlink.errors import InputError
+from conceptlink.formats import limits
+
+DELIMITERS = ",\t;|"
+# What Excel saves in the West, China and Japan. Given more to choose from, chardet takes short Italian for Serbian.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5hkscs", "cp932"]
+FORMULA = re.compile(r"'*\s*[=+\-@]")
+NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]?\d+)?")
+
+
+def decode(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The file's text and its encoding. `encoding` overrules the guess, though not a UTF-8 byte-order mark."""
+    data = limits.read_bytes(path)
+    if not encoding or data.startswith(codecs.BOM_UTF8):
+        encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except (LookupError, UnicodeError) as error:
+        raise InputError(
+            f"{path} cannot be read as {encoding} ({error}). Save it as 'CSV UTF-8', or name its encoding, "
+            "such as --encoding cp1250."
+        ) from error
+
+
+def records(text: str, path: Path, delimiter: str, strict: bool = True, padded: bool = False) -> Iterator[list[str]]:
+    """The rows of cells. `padded` drops the spaces that follow a delimiter."""
+    csv.field_size_limit(limits.MEGABYTES * 10**6)
+    number = 1
+    try:
+        for row in csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=padded
+        ):
+            yield row
+            number += 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {number}: a quotation mark is not closed, or text follows it. "
+            'Put the whole cell in quotes and double those inside it: "the ""top"" item"'
+        ) from error
+
+
+@lru_cache(maxsize=1 << 12)  # a table of pairs has each name thousands of times
+def escape(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would compute it. Negative numbers stay numbers."""
+    return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
+
+
+def unescape(cell: str) -> str:
+    """The inverse of `escape`."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def csv_bytes(rows: Iterable[Sequence[object]], for_excel: bool = True) -> bytes:
+    """UTF-8 CSV. Excel needs a byte-order mark before anything but ASCII; R is better off without one."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([escape(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    text = buffer.getvalue()
+    return text.encode("utf-8-sig" if for_excel and not text.isascii() else "utf-8")

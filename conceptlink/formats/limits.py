@@ -1,0 +1,25 @@
+"""The largest input that is accepted, well above any real course."""
+
+from pathlib import Path
+
+from conceptlink.errors import InputError
+
+MEGABYTES = 500
+ROWS = 200_000
+CONCEPTS = 2_000
+CELLS = 50_000_000
+"""Rows times columns in a table, and exercises times concepts in a bank."""
+
+
+def within(count: float, limit: int, what: str, where: Path) -> None:
+    """Refuse a count that is past its limit."""
+    if count > limit:
+        raise InputError(f"{where} is past the limit of {limit:,} {what}: split it into smaller files")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a user's file."""
+    if not path.is_file():
+        raise InputError(f"{path} is a folder, not a file" if path.is_dir() else f"there is no file {path}")
+    within(path.stat().st_size / 1e6, MEGABYTES, "MB", path)
+    return path.read_bytes()

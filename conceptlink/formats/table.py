@@ -1,0 +1,195 @@
+"""A table of text cells, from CSV, TSV, xlsx or JSON Lines."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from conceptlink.errors import InputError
+from conceptlink.formats import delimited, limits
+from conceptlink.formats.names import fold, tidy
+from conceptlink.formats.workbook import TITLE, Typed, read_sheets
+
+TITLE_ROWS = 50
+"""How far down the header may be."""
+WORKBOOKS = (".xlsx", ".xlsm")
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+NOT_READ = (".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".mbz", ".xml")
+
+
+@dataclass
+class Table:
+    """Rows as wide as the header, none of them empty. `numbers` are the rows' numbers as a spreadsheet shows them."""
+
+    path: Path
+    header: list[str]
+    rows: list[list[str]] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def find(self, name: str) -> int | None:
+        """Where the column of that name is, whatever its case and spaces."""
+        found = [i for i, title in enumerate(self.header) if fold(title) == fold(name)]
+        if len(found) > 1:
+            raise InputError(f"{self.path} has {len(found)} columns named {name!r}: rename all but one")
+        return found[0] if found else None
+
+    def spelled(self, name: str, variant: str) -> str:
+        """`name`, unless the table has only its `variant`."""
+        return variant if self.find(name) is None and self.find(variant) is not None else name
+
+    def require(self, name: str, fix: str) -> list[str]:
+        """The cells of a column that must be there."""
+        if self.find(name) is None:
+            titles = ", ".join(repr(title[:40]) for title in self.header[:12])
+            raise InputError(f"{self.path} has no column {name!r}; its header is {titles}. {fix}")
+        return self.cells(name)
+
+    def cells(self, name: str) -> list[str]:
+        """The cells of a column, all empty if there is no such column."""
+        column = self.find(name)
+        return ["" if column is None else row[column] for row in self.rows]
+
+    def places(self) -> list[str]:
+        """How a message names each row."""
+        return [f"{self.path}, row {number}" for number in self.numbers]
+
+    def unescape(self) -> None:
+        """Take off the apostrophes with which `csv_bytes` keeps text from being a formula."""
+        for row in [self.header, *self.rows]:
+            row[:] = [cell if isinstance(cell, Typed) else delimited.unescape(cell) for cell in row]
+
+
+def read_table(path: Path, expected: Sequence[str], encoding: str | None = None, sheet: str | None = None) -> Table:
+    """Read the table whose header is the first row with the most of the `expected` names."""
+    wanted = {fold(name) for name in expected}
+    if path.suffix.lower() in NOT_READ:
+        raise InputError(f"{path}: {path.suffix} files are not read here. Save it as .xlsx or CSV.")
+    if path.suffix.lower() in WORKBOOKS:
+        return _from_workbook(path, wanted, sheet)
+    text, used = delimited.decode(path, encoding)
+    table = _from_json_lines(path, text) if path.suffix.lower() in JSON_LINES else _from_delimited(path, text, wanted)
+    if not encoding and not used.lower().startswith("utf") and (word := re.search(r"\w{0,9}[^\0-\x7f]\w{0,9}", text)):
+        table.notes.append(f"{path} was read as {used}. If {word[0]!r} looks wrong, give --encoding.")
+    return table
+
+
+def _header(rows: Iterable[list[str]], wanted: set[str]) -> tuple[int, int, int]:
+    """The likeliest header row: how many wanted names it has, how many filled cells, and its position."""
+    best = (0, 0, 0)
+    for position, row in enumerate(islice(rows, TITLE_ROWS)):
+        titles = [fold(cell) for cell in row if cell.strip()]
+        found = len(wanted.intersection(titles))
+        if found > best[0] or (not best[0] and min(len(titles), 2) > min(best[1], 2)):
+            best = (found, len(titles), position)
+    return best
+
+
+def _from_delimited(path: Path, text: str, wanted: set[str]) -> Table:
+    start = text[:1_000_000]
+    heads = {d: list(islice(delimited.records(start, path, d, strict=False), TITLE_ROWS)) for d in delimited.DELIMITERS}
+    delimiter = max(heads, key=lambda d: _header(heads[d], wanted)[:2])
+    position = _header(heads[delimiter], wanted)[2]
+    header = heads[delimiter][position] if heads[delimiter] else []
+    padded = len(header) > 1 and all(title.startswith(" ") for title in header[1:])
+
+    def checked() -> Iterable[list[str]]:
+        for index, row in enumerate(delimited.records(text, path, delimiter, padded=padded)):
+            if index > position and len(row) > len(header):
+                if len(header) == 1:
+                    row = [delimiter.join(row)] if any(row) else []
+                elif any(map(str.strip, row[len(header) :])) or any(cell[:1] == " " for cell in row[1 : len(header)]):
+                    raise InputError(
+                        f"{path}, row {index + 1} has {len(row)} cells, but the header has {len(header)}. "
+                        f"Put double quotes around a cell that contains {delimiter!r}."
+                    )
+            yield row
+
+    return _assemble(path, checked(), position)
+
+
+def _from_workbook(path: Path, wanted: set[str], sheet: str | None) -> Table:
+    sheets = read_sheets(path)
+    headers = {title: _header(grid.rows, wanted) for title, grid in sheets.items()}
+    if sheet is not None and list(sheets) != [TITLE]:
+        chosen = [title for title in sheets if fold(title) == fold(sheet)]
+    else:
+        # A list of concepts beside a bank, say, has a lesser claim. With no claim at all, the first sheet is read.
+        most = max((found for found, _, _ in headers.values()), default=0)
+        chosen = [title for title, (found, filled, _) in headers.items() if filled and found == most]
+        chosen = chosen if most else chosen[:1]
+    if len(chosen) != 1:
+        titles = ", ".join(map(repr, chosen or sheets))
+        raise InputError(f"{path} has the sheets {titles}: name the one to read with --sheet")
+    grid, position = sheets[chosen[0]], headers[chosen[0]][2]
+    header = grid.rows[position] if grid.rows else []
+    keys = [column for column, title in enumerate(header) if fold(title) in wanted]
+    table = _assemble(path, grid.unmerged(position, keys), position)
+    if others := [repr(title) for title in sheets if title != chosen[0] and headers[title][1]]:
+        table.notes.append(f"Read the sheet {chosen[0]!r} of {path}, and not {', '.join(others)}.")
+    return table
+
+
+def _from_json_lines(path: Path, text: str) -> Table:
+    titles: dict[str, str] = {}
+    objects, numbers = [], []
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if not line.strip():
+            continue
+        try:
+            # Read twice, so that a number keeps the digits that were typed and a list stays JSON.
+            values, typed = json.loads(line), json.loads(line, parse_float=str, parse_constant=lambda _: "")
+            cells = {
+                fold(key): typed[key] if isinstance(typed[key], str) else json.dumps(value, ensure_ascii=False)
+                for key, value in values.items()
+                if value is not None
+            }
+            "".join([*values, *cells.values()]).encode()  # half of a surrogate pair could not be written out
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise InputError(f'{path}, row {number} is not one JSON object, such as {{"text": "..."}}') from error
+        if len({fold(key) for key in values}) < len(values):
+            raise InputError(f"{path}, row {number} has two keys that differ only in case or spaces: rename one")
+        for key in values:
+            titles.setdefault(fold(key), key)
+        objects.append(cells)
+        numbers.append(number)
+        _check_size(path, len(objects), len(titles))
+    if not titles:
+        raise InputError(f"{path} is empty")
+    return Table(path, list(titles.values()), [[cells.get(key, "") for key in titles] for cells in objects], numbers)
+
+
+def _assemble(path: Path, rows: Iterable[list[str]], position: int) -> Table:
+    table = Table(path, [])
+    titles, width = 0, 0
+    for index, row in enumerate(rows):
+        if not any(map(str.strip, row)):
+            continue
+        width = max(width, len(row))
+        if index < position:
+            titles += 1
+        elif index == position:
+            table.header = [tidy(title) for title in row]
+        elif len(row) > 1 and [tidy(cell) for cell in row] == table.header:
+            table.notes.append(f"{path}, row {index + 1} repeats the header and was skipped.")
+        else:
+            table.rows.append(row)
+            table.numbers.append(index + 1)
+            _check_size(path, len(table.rows), width)
+    if not table.header:
+        raise InputError(f"{path} is empty")
+    if titles:
+        table.notes.append(f"{path} has its header in row {position + 1}; what is above it was skipped.")
+    every = [table.header, *table.rows]
+    filled = sorted({column for row in every for column, cell in enumerate(row) if cell.strip()})
+    for row in every:
+        row[:] = [row[column] if column < len(row) else "" for column in filled]
+    return table
+
+
+def _check_size(path: Path, rows: int, columns: int) -> None:
+    limits.within(rows, limits.ROWS, "rows", path)
+    limits.within(rows * columns, limits.CELLS, "cells", path)

@@ -1,0 +1,7 @@
+"""`fast`, the default tagger: closed-form evidence, weighed by small networks that ship with it."""
+
+from conceptlink.linking.fast.tagger import Fast
+
+LINKER = Fast
+
+__all__ = ["Fast"]

@@ -1,0 +1,98 @@
+"""The interface that every linking method has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from conceptlink.bank import Bank, Labels
+from conceptlink.errors import InputError, needs_extra
+
+Scores = NDArray[np.floating]
+"""Values from 0 to 1: one row an exercise, one column a concept."""
+
+
+@dataclass
+class Linker(ABC):
+    """A method. Its dataclass fields are its settings, and are part of the key of its runs."""
+
+    version: ClassVar[int] = 1
+    """Raise it whenever the method's behaviour changes, so that stored runs are computed again."""
+    paper_thresholds: ClassVar[Mapping[int, float]] = {}
+    """The paper's fixed threshold by number of shots."""
+    fine_tuned: ClassVar[bool] = False
+    """Whether training is slow enough for a run to keep its score matrix."""
+
+    seed: int = 0
+
+    def fit(self, support: Bank, untagged: Sequence[str] = ()) -> Self:
+        """Learn from the tagged exercises. A method may also read the texts that it will be asked about."""
+        if not support.concepts:
+            raise InputError("there are no concepts: tag some exercises, or give a list of concepts")
+        self.concepts = support.concepts
+        self.losses: list[float] = []
+        self._fit(support, untagged)
+        return self
+
+    def scores(self, texts: Sequence[str]) -> pd.DataFrame:
+        """A score from 0 to 1 for each text (row) and concept (named column)."""
+        if not hasattr(self, "concepts"):
+            raise InputError("call fit before asking for scores")
+        if isinstance(texts, str):
+            raise InputError("give a list of texts, not one string")
+        values = self._scores(list(texts)) if len(texts) else np.zeros((0, len(self.concepts)))
+        return pd.DataFrame(values, columns=list(self.concepts))
+
+    def labels(self, texts: Sequence[str]) -> Labels:
+        """Whether each text (row) gets each concept (column). An empty text gets none."""
+        chosen = self.decide(self.scores(texts).to_numpy())
+        chosen[np.array([not text.strip() for text in texts], dtype=bool)] = False
+        return chosen
+
+    def predict(self, texts: Sequence[str]) -> list[list[str]]:
+        """The names of each text's concepts."""
+        labels = self.labels(texts)
+        return Bank(tuple(texts), self.concepts, labels).tags
+
+    def settings(self) -> dict[str, Any]:
+        """What `linker(name, **settings)` needs to make this method again."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def models(self) -> list[str]:
+        """The pretrained models that this method reads."""
+        return [name for setting, name in self.settings().items() if setting.endswith("model") and name]
+
+    @abstractmethod
+    def decide(self, scores: Scores) -> Labels:
+        """The `support` rule: choose each exercise's concepts without any query label."""
+
+    @abstractmethod
+    def _fit(self, support: Bank, untagged: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def _scores(self, texts: list[str]) -> Scores: ...
+
+
+def near_top(scores: Scores, ratio: float) -> Labels:
+    """The top concept always, and others whose score is at least `ratio` times its score."""
+    return scores >= ratio * scores.max(axis=1, keepdims=True)
+
+
+def linker(method: str, package: str = "conceptlink.linking", /, **settings: Any) -> Linker:
+    """The method of that name, not yet fitted: the class `LINKER` of the module `package.method`."""
+    module = f"{package}.{method}"
+    try:
+        found = method.isidentifier() and find_spec(module) and getattr(import_module(module), "LINKER", None)
+    except ModuleNotFoundError as error:
+        raise needs_extra(f"the method {method}, which imports {error.name},", "tuning") from error
+    if not found:
+        raise InputError(f"there is no method {method!r}")
+    if unknown := settings.keys() - {field.name for field in fields(found)}:
+        raise InputError(f"the method {method} has no setting {min(unknown)!r}")
+    return found(**settings)

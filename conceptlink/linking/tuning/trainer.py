@@ -1,0 +1,162 @@
+"""The one training loop."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from conceptlink.bank import Bank, Labels
+from conceptlink.errors import InputError
+from conceptlink.linking.linker import Linker, Scores, near_top
+from conceptlink.linking.tuning.kernels import best_device, has_bfloat16
+from conceptlink.linking.tuning.pretrained import DEFAULT_MODELS, language_of, load_pretrained
+from conceptlink.linking.tuning.transformer import Transformer
+from conceptlink.progress import progress
+
+Tokens = tuple[int, ...]
+
+
+@dataclass
+class FineTuned(Linker):
+    """A head on a language model, trained with Adam on binary cross-entropy. The defaults are the paper's."""
+
+    fine_tuned: ClassVar[bool] = True
+
+    model: str | None = None
+    """A hub name or folder. By default it is chosen by the exercises' language."""
+    max_tokens: int = 512
+    epochs: int = 5
+    batch_size: int = 4
+    learning_rate: float = 1e-5
+    schedule: bool = False
+    """Raise the learning rate over the first tenth of the steps, then lower it to zero."""
+    balanced: bool = False
+    """Weight positive labels so that they count as much as the negative ones."""
+    tuned_layers: int | None = None
+    """Train only this many top layers, instead of the whole model."""
+    mixed_precision: bool = True
+    """Multiply matrices in bfloat16 where the hardware can. Weights and the optimiser stay float32."""
+    ratio: float = 0.8
+    """The `support` rule keeps the concepts that score at least this share of the top score."""
+
+    @abstractmethod
+    def _head(self) -> nn.Module:
+        """The layers that this method adds to the transformer."""
+
+    @abstractmethod
+    def _logits(self, texts: Sequence[Tokens]) -> Tensor:
+        """What goes into the sigmoid: one row a text, one column a concept."""
+
+    def _ending(self) -> list[int]:
+        """The tokens that follow each exercise."""
+        return [self.pretrained.tokenizer.sep_token_id]
+
+    def _vocabulary(self) -> set[int]:
+        """Tokens whose embeddings the head trains."""
+        return set()
+
+    def _head_rate(self) -> float:
+        return self.learning_rate
+
+    def _backward(self, texts: Sequence[Tokens], labels: Tensor) -> Tensor:
+        """Add the batch's gradients, and return its loss: the paper's Equation 4."""
+        losses = F.binary_cross_entropy_with_logits(self._logits(texts), labels, reduction="none")
+        loss = (losses * (1 + labels * (self.positive_weight - 1))).sum(dim=1).mean()
+        loss.backward()
+        return loss.detach()
+
+    def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
+        """The model's input for each text. The exercise is cut to fit, never what follows it."""
+        ending = self._ending()
+        room = min(self.max_tokens, self.pretrained.max_tokens) - len(ending) - 1
+        if room < 1:
+            raise InputError(f"max_tokens={self.max_tokens} leaves no room for the exercise")
+        return [
+            (self.pretrained.tokenizer.cls_token_id, *text, *ending) for text in self.pretrained.tokens(texts, room)
+        ]
+
+    def decide(self, scores: Scores) -> Labels:
+        return near_top(scores, self.ratio)
+
+    def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
+        if self.epochs and not support.labels.any():
+            raise InputError("fine-tuning needs tagged exercises; the method 'fast' works without any")
+        self._load(language_of([*support.texts, *untagged]))
+        texts = self.tokenise(support.texts)
+        self._build(sorted(self._vocabulary().union(*texts)))
+        self.positive_weight = float((~support.labels).sum() / support.labels.sum()) if self.balanced else 1.0
+        if self.epochs:
+            self._train(texts, torch.tensor(support.labels, dtype=torch.float32, device=self.device))
+
+    def _load(self, language: str) -> None:
+        self.language = language
+        self.pretrained = load_pretrained(self.model or DEFAULT_MODELS[language])
+
+    def _build(self, vocabulary: list[int]) -> None:
+        torch.manual_seed(self.seed)
+        self.vocabulary, self.device = vocabulary, best_device()
+        self.precision = "bfloat16" if self.mixed_precision and has_bfloat16(self.device) else "float32"
+        source, dtype = self.pretrained.network.base_model, getattr(torch, self.precision)
+        self.transformer = Transformer(source, vocabulary, self.tuned_layers, dtype, self.seed)
+        self.head = self._head()
+        self.network = nn.ModuleList([self.transformer, self.head]).to(self.device).eval()
+
+    def _trained(self) -> dict[str, nn.Parameter]:
+        return {name: weight for name, weight in self.network.named_parameters() if weight.requires_grad}
+
+    def _train(self, texts: list[Tokens], labels: Tensor) -> None:
+        rates = [self.learning_rate, self._head_rate()]
+        parts = zip(self.network, rates, strict=True)
+        optimiser = torch.optim.Adam([{"params": part.parameters(), "lr": rate} for part, rate in parts], fused=True)
+        steps = self.epochs * math.ceil(len(texts) / self.batch_size)
+        losses = []
+        self.network.train()
+        for step, rows in enumerate(progress(self.batches(len(texts)), "training", steps)):
+            if self.schedule:
+                share = min((step + 1) / math.ceil(steps / 10), (steps - step) / (0.9 * steps), 1)
+                for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                    group["lr"] = rate * share
+            losses.append(self._backward([texts[row] for row in rows], labels[rows]))
+            optimiser.step()
+            optimiser.zero_grad()
+        self.network.eval()
+        self.losses = torch.stack(losses).view(self.epochs, -1).mean(dim=1).tolist()
+
+    def batches(self, exercises: int) -> Iterator[list[int]]:
+        """The rows of each training step, shuffled anew each epoch."""
+        random = np.random.RandomState(self.seed)
+        for _ in range(self.epochs):
+            order = random.permutation(exercises).tolist()
+            yield from (order[start : start + self.batch_size] for start in range(0, exercises, self.batch_size))
+
+    @torch.no_grad()
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        """The scores before the sigmoid."""
+        tokens = self.tokenise(texts)
+        budget = 1024 if self.device.type == "cpu" else 32768  # a CPU is quickest while a batch stays in its cache
+        order = np.argsort([len(text) for text in tokens], kind="stable")  # so that a padded batch has little padding
+        batch_of_text = np.cumsum([len(tokens[row]) for row in order]) // budget
+        batches = np.split(order, np.flatnonzero(np.diff(batch_of_text)) + 1)
+        logits = [self._logits([tokens[row] for row in rows]) for rows in progress(batches, "scoring")]
+        return torch.cat(logits).cpu().numpy()[np.argsort(order)]
+
+    def _scores(self, texts: list[str]) -> Scores:
+        return torch.sigmoid(torch.from_numpy(self.logits(texts))).numpy()
+
+    def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """What training changed, for saving."""
+        weights = {name: weight.detach().cpu().numpy() for name, weight in self._trained().items()}
+        return {"language": self.language, "vocabulary": self.vocabulary}, weights
+
+    def restore(self, facts: dict[str, Any], weights: dict[str, np.ndarray]) -> None:
+        """Take back what `state` gave."""
+        self._load(facts["language"])
+        self._build(facts["vocabulary"])
+        for name, weight in self._trained().items():
+            weight.data.copy_(torch.tensor(weights[name]))

@@ -1,0 +1,36 @@
+"""One-vs-rest logistic regression on the very features of `fast`: n-grams and embeddings, with names as examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from conceptlink.bank import Bank, Labels
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.linking.fast.learning import example_labels
+from conceptlink.linking.fast.space import WORDING_SHARE, Points, Space
+from lib.baselines.one_vs_rest import OneVsRest
+
+
+@dataclass
+class Logistic(OneVsRest):
+    """The untagged exercises shape the features, as they do in `fast`, and are otherwise unused."""
+
+    model: str = DEFAULT_MODEL
+
+    def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[sparse.csr_array, Labels]:
+        self.space, points = Space.fit(self.model, [*untagged, *support.texts], support)
+        examples = points[len(untagged) :]
+        self.used = np.unique(examples.wording.indices)  # no other n-gram can get a weight
+        return self._joined(examples), example_labels(support)
+
+    def _features(self, texts: list[str]) -> sparse.csr_array:
+        return self._joined(self.space.place(texts))
+
+    def _joined(self, points: Points) -> sparse.csr_array:
+        parts = [WORDING_SHARE**0.5 * points.wording[:, self.used], (1 - WORDING_SHARE) ** 0.5 * points.meaning]
+        return sparse.hstack(parts, format="csr", dtype=float)
+
+
+LINKER = Logistic

@@ -1,0 +1,24 @@
+"""TagBert: a linear layer with one sigmoid a concept, on the language model's [CLS] state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from torch import Tensor, nn
+
+from conceptlink.linking.tuning.trainer import FineTuned, Tokens
+
+
+@dataclass
+class TagBert(FineTuned):
+    paper_thresholds: ClassVar[Mapping[int, float]] = {1: 0.65, 5: 0.70}
+
+    def _head(self) -> nn.Module:
+        config = self.transformer.config
+        return nn.Sequential(nn.Dropout(config.hidden_dropout_prob), nn.Linear(config.hidden_size, len(self.concepts)))
+
+    def _logits(self, texts: Sequence[Tokens]) -> Tensor:
+        return self.head(self.transformer(texts, at=[0] * len(texts)))
+
+
+LINKER = TagBert

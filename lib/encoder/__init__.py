@@ -1,5 +1,0 @@
-"""Sentence embeddings: multilingual, quick on a CPU, and cached by content."""
-
-from lib.encoder.encoder import DEFAULT_MODEL, VERSION, Encoder
-
-__all__ = ["DEFAULT_MODEL", "VERSION", "Encoder"]

@@ -1,7 +1,0 @@
-"""`fast`, the default tagger: closed-form evidence, weighed by small networks that ship with it."""
-
-from lib.linking.fast.tagger import Fast
-
-LINKER = Fast
-
-__all__ = ["Fast"]
