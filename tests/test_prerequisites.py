@@ -203,7 +203,8 @@ def test_weights_round_trip_and_carry_a_version(tmp_path):
 
 
 def test_importing_is_light():
-    code = "import sys, conceptlink.prerequisites; print({'torch', 'spacy', 'gensim', 'xgboost', 'lib.study'} & set(sys.modules))"
+    heavy = {"torch", "spacy", "gensim", "xgboost", "lib"}
+    code = f"import sys, conceptlink.prerequisites; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -21,6 +21,8 @@ class Syllabus:
     order: dict[str, str] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
+    parents: dict[str, str] = field(default_factory=dict)
 
     def positions(self) -> dict[str, tuple[int, ...]]:
         """`order` in a form that sorts. It may be 3, "Week 3", a section such as 2.4, or a date such as 2025-09-30."""
@@ -43,7 +45,7 @@ class Syllabus:
 
 
 def read_syllabus(path: Path, encoding: str | None = None, sheet: str | None = None) -> Syllabus:
-    """Read CONCEPTS: `concept`, and optionally `description` and `order`."""
+    """Read CONCEPTS: `concept`, and optionally `description`, `order`, `unit` and `parent`."""
     table = read_table(path, ["concept", "description", "order"], encoding, sheet)
     cells = table.require(table.spelled("concept", "concepts"), "Head the column of names with the word 'concept'.")
     limits.within(len(cells), limits.CONCEPTS, "concepts", path)
@@ -63,7 +65,7 @@ def read_syllabus(path: Path, encoding: str | None = None, sheet: str | None = N
         return {name: tidy(cell) for name, cell in zip(names, table.cells(column), strict=True) if cell.strip()}
 
     places = dict(zip(names, table.places(), strict=True))
-    return Syllabus(Names(names), filled("description"), filled("order"), places, table.notes)
+    return Syllabus(Names(names), filled("description"), filled("order"), places, table.notes, filled("unit"), filled("parent"))
 
 
 def read_pairs(path: Path, concepts: Names, encoding: str | None = None) -> list[tuple[str, str]]:
