@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.command import write_bank
 from benchmarks.report import empty_cache, is_quick, report
 from conceptlink.course.example import write_example
-from lib.study.notebooks import Notebook
+from lib.study.runner.notebooks import Notebook
 
 
 def measure(notebook: Notebook, exercises: int | None = None) -> dict[str, Any]:

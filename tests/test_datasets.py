@@ -8,12 +8,12 @@ import sys
 
 import networkx as nx
 import pytest
+from lib.study.bank_statistics import mentions
 
 from conceptlink.errors import InputError
 from lib import datasets
 from lib.datasets import ds408, exercism, fingerprint, gate, gate_subjects, language, load_bank, tal, tal_routes
 from lib.datasets.exercises import assemble, usual_parents
-from lib.study.bank_statistics import mentions
 
 
 @pytest.fixture

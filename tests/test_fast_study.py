@@ -13,7 +13,7 @@ from lib.baselines.one_vs_rest import as_many_as_support
 from lib.episodes import sample_episode
 from lib.metrics import count, micro_f1
 from lib.study import mixers, probes, tagger_tables
-from lib.study.practice import SHARES, practice_episodes
+from lib.study.mixers.practice import SHARES, practice_episodes
 
 
 def test_commonest_gives_the_concepts_that_pay():
@@ -34,7 +34,7 @@ def test_tfidf_copes_with_concepts_that_are_always_or_never_tagged():
 
 def test_learning_the_mixers_gives_a_working_tagger(course, monkeypatch):
     monkeypatch.setattr(mixers, "ROUNDS", 2)
-    monkeypatch.setattr("lib.study.practice._joined", lambda _: course)
+    monkeypatch.setattr("lib.study.mixers.practice._joined", lambda _: course)
     learned = mixers.learn_mixers(["course"], episodes=10, steps=120)
     monkeypatch.setattr(Fast, "mixers", lambda _: learned)
     support, query = sample_episode(course, 1, seed=0)
@@ -43,7 +43,7 @@ def test_learning_the_mixers_gives_a_working_tagger(course, monkeypatch):
 
 
 def test_practice_keeps_queries_out_of_the_support_and_ds408_out_of_all(course, monkeypatch):
-    monkeypatch.setattr("lib.study.practice._joined", lambda _: course)
+    monkeypatch.setattr("lib.study.mixers.practice._joined", lambda _: course)
     assert "ds408" not in SHARES
     for support, query, _ in islice(practice_episodes(["course"]), 25):
         assert not set(support.texts) & set(query.texts)

@@ -15,9 +15,9 @@ from conceptlink.errors import InputError
 from lib.baselines.tagbert import TagBert
 from lib.study.linking import grid
 from lib.study.run import Run
+from lib.study.runner.verify import verify
 from lib.study.schedule import missing, records
 from lib.study.store import Store
-from lib.study.verify import verify
 
 RUNS = grid(["course"], "tfidf", [1], 6, ways=8)
 STUDY = """

@@ -13,7 +13,7 @@ from scipy import stats
 from lib.study import __main__ as command
 from lib.study.claims import verdict
 from lib.study.folders import ROOT
-from lib.study.notebooks import Notebook, read_profile
+from lib.study.runner.notebooks import Notebook, read_profile
 from lib.study.schedule import missing
 from lib.study.store import Store
 from lib.study.tables import on_shared_episodes, paired, summarise
@@ -32,7 +32,7 @@ def study(tmp_path, monkeypatch):
     (tmp_path / "notebooks" / "profiles" / "cpu.yaml").write_text("divisor: 1")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(new_notebook(cells=cells, metadata=kernel), tmp_path / "notebooks" / "01_divide.ipynb")
-    monkeypatch.setattr("lib.study.notebooks.FOLDER", tmp_path / "notebooks")
+    monkeypatch.setattr("lib.study.runner.notebooks.FOLDER", tmp_path / "notebooks")
     monkeypatch.setattr(command, "ROOT", tmp_path)
     monkeypatch.setattr(command, "say", (said := []).append)
     monkeypatch.setitem(os.environ, "CONCEPTLINK_OUT", "")  # so that it is put back

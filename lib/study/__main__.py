@@ -13,11 +13,11 @@ import yaml
 from conceptlink.errors import InputError
 from conceptlink.progress import say
 from lib.study.folders import ROOT, output_root
-from lib.study.notebooks import Notebook, read_profile
 from lib.study.run import digest
+from lib.study.runner.notebooks import Notebook, read_profile
+from lib.study.runner.verify import verify
 from lib.study.schedule import missing, prepare
 from lib.study.store import Store
-from lib.study.verify import verify
 
 
 def parser() -> argparse.ArgumentParser:

@@ -1,13 +1,4 @@
-"""A run: one measurement, named by everything that decides its result.
-
-A *task* is a module of `lib.study` that defines, for the JSON parameters of a run:
-
-- `identity(**params)`: data checksums, versions and all settings, found without loading any data;
-- `models(**params)`: the pretrained models that it needs;
-- `rough_seconds(**params)`: its cost on two cores, for the estimate of time left;
-- `measure(**params)`: the result as JSON values, with an optional array under "scores";
-- `headline(result)` and `TOLERANCE`: the figures that a repeat must match, and how closely.
-"""
+"""A run: one measurement, named by everything that decides its result."""
 
 import hashlib
 import json
@@ -15,52 +6,63 @@ import os
 import platform
 import sys
 import time
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
-from importlib import import_module
-from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 from cpuinfo import get_cpu_info
 
 from conceptlink.hub import revision
 
 FORMAT = 1
-LIBRARIES = [
-    "numpy",
-    "scipy",
-    "sklearn",
-    "torch",
-    "transformers",
-    "onnxruntime",
-    "gensim",
-    "spacy",
-    "xgboost",
-    "setfit",
-]
+LIBRARIES = "numpy scipy sklearn torch transformers onnxruntime gensim spacy xgboost setfit"
 
 Record = dict[str, Any]
+Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Run:
-    """A task and its parameters. `label` names the run in tables and is no part of its key."""
+class Run(ABC):
+    """A kind of run is a frozen dataclass under this one. Its fields are its parameters, and are JSON values."""
 
-    task: str
-    params: dict[str, Any]
-    label: str = field(default="", compare=False)
+    task: ClassVar[str]
+    """The kind's folder in the store."""
+    version: ClassVar[int] = 1
+    """Raise it whenever `result` changes, so that stored runs are computed again."""
+    tolerance: ClassVar[float] = 1e-9
+    """How closely a repeat must match the `headline`."""
+
+    label: str = field(default="", compare=False, kw_only=True)
+    """Names the run in tables, and is no part of its key."""
+
+    @abstractmethod
+    def result(self) -> Result:
+        """The measurements, as JSON values, with an optional array under "scores"."""
+
+    def identity(self) -> dict[str, Any]:
+        """Data checksums, versions of the code and all settings, found without loading any data."""
+        return {**self.params, "version": self.version}
+
+    def models(self) -> list[str]:
+        """The pretrained models that it needs."""
+        return []
+
+    def rough_seconds(self) -> float:
+        """Its cost on two cores, for the estimate of time left."""
+        return 1
+
+    def headline(self, result: Result) -> dict[str, float]:
+        """The figures that a repeat must match. By default, the plain numbers of the result."""
+        return {name: value for name, value in result.items() if isinstance(value, int | float)}
 
     @property
-    def module(self) -> ModuleType:
-        return import_module(f"lib.study.{self.task}")
-
-    @cached_property
-    def identity(self) -> dict[str, Any]:
-        return self.module.identity(**self.params)
+    def params(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "label"}
 
     @cached_property
     def key(self) -> str:
-        return digest([self.task, self.identity])
+        return digest([self.task, self.identity()])
 
     def __str__(self) -> str:
         plain = (f"{name}={value}" for name, value in self.params.items() if isinstance(value, str | int | float))
@@ -70,15 +72,15 @@ class Run:
     def measure(self) -> Record:
         """Compute the run, here and now."""
         start = time.perf_counter()
-        result = self.module.measure(**self.params)
+        result = self.result()
         return {
             "format": FORMAT,
             "task": self.task,
             "params": self.params,
-            "identity": self.identity,
+            "identity": self.identity(),
             "result": result,
             "seconds": round(time.perf_counter() - start, 2),
-            "revisions": {model: revision(model) for model in self.module.models(**self.params)},
+            "revisions": {model: revision(model) for model in self.models()},
             **environment(),
         }
 
@@ -94,7 +96,7 @@ def environment() -> dict[str, Any]:
     if torch := sys.modules.get("torch"):
         hardware["threads"] = torch.get_num_threads()
         hardware["gpu"] = torch.cuda.get_device_name() if torch.cuda.is_available() else None
-    versions = {name: str(sys.modules[name].__version__) for name in LIBRARIES if name in sys.modules}
+    versions = {name: str(sys.modules[name].__version__) for name in LIBRARIES.split() if name in sys.modules}
     return {"hardware": hardware, "libraries": {"python": platform.python_version(), **versions}}
 
 

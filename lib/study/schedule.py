@@ -12,8 +12,8 @@ from pathlib import Path
 
 from conceptlink.hub import model_folder
 from conceptlink.progress import say
-from lib.study import cluster
 from lib.study.run import Record, Run
+from lib.study.runner import cluster
 from lib.study.store import Store
 
 
@@ -39,7 +39,7 @@ def prepare(runs: Sequence[Run]) -> None:
     """Say what the runs will cost, and fetch their models now, so that a missing one is not found hours in."""
     cost = _clock(sum(map(_cost, runs)))
     say(f"Runs missing: {len(runs)}, roughly {cost} on two cores." if runs else "Every run is stored.")
-    for model in sorted({model for run in runs for model in run.module.models(**run.params)}):
+    for model in sorted({model for run in runs for model in run.models()}):
         if address := os.environ.get("CONCEPTLINK_SCHEDULER"):
             cluster.fetch_model(model, address)
         else:
@@ -81,7 +81,7 @@ def _lost(run: Run) -> Record:
 
 
 def _cost(run: Run) -> float:
-    return max(run.module.rough_seconds(**run.params), 0.1)
+    return max(run.rough_seconds(), 0.1)
 
 
 def _clock(seconds: float) -> str:

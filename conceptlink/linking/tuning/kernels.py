@@ -1,5 +1,6 @@
 """The two operations that decide the speed of training: matrix products and dropout."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,30 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies in bfloat16. Emulating it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    # torch has no public way to ask a CPU. If its private one goes, float32 is slower but right.
+    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+
+
+@cache
+def _prefers_onednn() -> bool:
+    """torch sends float32 to MKL, which leaves AVX-512 unused on AMD processors. Without AVX-512, MKL is quicker."""
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
+    one = torch.ones(1, 1)
+    try:
+        return bool(_onednn_product(one, one, None) == 1)
+    except (AttributeError, RuntimeError, TypeError):  # the operator is private, so a release may change or drop it
+        return False
+
+
+def _onednn_product(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
 
 
 def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """x · weightᵀ + bias."""
-    if x.is_cpu and x.dtype == torch.float32 and torch.backends.mkldnn.is_available():
-        # torch sends float32 to MKL, which leaves AVX-512 unused on AMD processors. oneDNN does not.
-        return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+    if x.is_cpu and x.dtype == torch.float32 and _prefers_onednn():
+        return _onednn_product(x, weight, bias)
     return F.linear(x, weight, bias)
 
 
@@ -40,7 +57,7 @@ class _Affine(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
         x, working = ctx.saved_tensors
-        ctx.layer.accumulate(_product(gradient.T, x.T))
+        ctx.layer.accumulate(gradient, x)
         return _product(gradient, working.T), gradient.sum(0, dtype=torch.float32), None, None
 
 
@@ -65,13 +82,17 @@ class Dense(nn.Module):
         self.stale = torch.is_grad_enabled() and self.weight.requires_grad  # an optimiser step may follow
         return _Affine.apply(x.to(self.dtype), self.bias, self.working, self)
 
-    def accumulate(self, gradient: Tensor) -> None:
-        """Add to the weights' gradient."""
-        if self.weight.grad is not None:
-            self.weight.grad.add_(gradient)
+    def accumulate(self, of_output: Tensor, x: Tensor) -> None:
+        """Add to the weights' gradient, from the gradient of the output for the input `x`."""
+        if self.gradient is None:
+            self.gradient = torch.empty_like(self.weight)
+        first, self.weight.grad = self.weight.grad is None, self.gradient
+        if self.dtype == torch.float32 and not _prefers_onednn():
+            self.gradient.addmm_(of_output.T, x, beta=0 if first else 1)
+        elif first:
+            self.gradient.copy_(_product(of_output.T, x.T))
         else:
-            self.gradient = gradient.float() if self.gradient is None else self.gradient.copy_(gradient)
-            self.weight.grad = self.gradient
+            self.gradient.add_(_product(of_output.T, x.T))
 
 
 def dropout(x: Tensor, rate: float, random: np.random.Generator) -> Tensor:

@@ -13,7 +13,7 @@ from conceptlink.linking.fast.mixer import Mixer
 from lib import datasets
 from lib.metrics import count, macro_f1, micro_f1
 from lib.study.linking import episode_of
-from lib.study.practice import SHARES, SOURCES
+from lib.study.mixers.practice import SHARES, SOURCES
 from lib.study.run import Run
 
 VERSION = 1

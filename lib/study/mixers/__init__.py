@@ -14,7 +14,7 @@ from conceptlink.linking.fast.evidence import Poll
 from conceptlink.linking.fast.learning import Learner
 from conceptlink.linking.fast.mixer import FORMAT, WEIGHTS, Mixer, log_odds, stack, weigh
 from conceptlink.progress import progress
-from lib.study.practice import SHARES, Practice, practice_episodes
+from lib.study.mixers.practice import SHARES, Practice, practice_episodes
 
 ROUNDS = 4
 EPISODES = 400

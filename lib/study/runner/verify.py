@@ -23,11 +23,11 @@ def verify(runs: Sequence[Run], store: Store, number: int, words: Sequence[str] 
     say("Computing again:\n" + "\n".join(f"  {run}" for run in drawn))
     agreed = []
     for run, record in measured(drawn):
-        before, after = (run.module.headline(r["result"]) for r in (stored[run.key], record))
+        before, after = (run.headline(r["result"]) for r in (stored[run.key], record))
         gaps = {name: abs(after.get(name, float("inf")) - value) for name, value in before.items()}
-        apart = [name for name, gap in gaps.items() if not gap <= run.module.TOLERANCE]
+        apart = [name for name, gap in gaps.items() if not gap <= run.tolerance]
         verdict = "DISAGREES" if apart else "agrees"
-        say(f"{run} {verdict}: largest gap {max(gaps.values()):.3g}, tolerance {run.module.TOLERANCE}")
+        say(f"{run} {verdict}: largest gap {max(gaps.values()):.3g}, tolerance {run.tolerance}")
         for name in apart:
             say(f"  {name}: stored {before[name]}, now {after.get(name)}")
         agreed.append(not apart)

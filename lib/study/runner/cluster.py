@@ -18,7 +18,7 @@ def measured(runs: Sequence[Run], address: str) -> Iterator[tuple[Run, Record]]:
     with _connect(address) as client:
         from distributed import as_completed
 
-        pending = {client.submit(_measure, run.task, run.params, run.key, pure=False): run for run in runs}
+        pending = {client.submit(_measure, type(run), run.params, run.key, pure=False): run for run in runs}
         failures = []
         for future in as_completed(list(pending)):
             run = pending.pop(future)
@@ -57,8 +57,8 @@ def _connect(address: str) -> Any:
     return client
 
 
-def _measure(task: str, params: dict[str, Any], key: str) -> Record:
-    run = Run(task, params)
+def _measure(kind: type[Run], params: dict[str, Any], key: str) -> Record:
+    run = kind(**params)
     if run.key != key:
         raise InputError(f"a worker has another version of conceptlink, which defines {run} differently")
     with _ONE_AT_A_TIME:
