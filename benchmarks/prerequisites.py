@@ -14,11 +14,11 @@ CASES = ["conceptlink", "model1", "large course"]
 
 def eight_cells(method: str, quick: bool) -> dict[str, Any]:
     from lib.datasets.prelearn import DOMAINS
-    from lib.study.prerequisites import NO_SEARCH, headline, measure
+    from lib.study.prerequisites.pairs import NO_SEARCH, grid
 
     settings = NO_SEARCH if quick and method == "model1" else {}
-    cells = [(scenario, domain) for scenario in ("in", "cross") for domain in DOMAINS[: 1 if quick else None]]
-    scores = [headline(measure(method, *cell, settings))["accuracy"] for cell in cells]
+    cells = grid(method, ["in", "cross"], DOMAINS[: 1 if quick else None], **settings)
+    scores = [run.headline(run.result())["accuracy"] for run in cells]
     return {"work": f"{len(cells)} PRELEARN cells", "accuracy": round(sum(scores) / len(scores), 3)}
 
 

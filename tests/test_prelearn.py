@@ -12,11 +12,11 @@ from conceptlink.errors import InputError
 from conceptlink.prerequisites.course import labels, syllabi
 from conceptlink.prerequisites.weights import shipped
 from lib.datasets import alcpl, prelearn
-from lib.study import prerequisite_tables as tables
-from lib.study import prerequisites as task
 from lib.study.folders import ROOT
-from lib.study.prerequisite_splits import divide, pooled, splits
 from lib.study.prerequisite_weights import training_courses, weights
+from lib.study.prerequisites import pairs as task
+from lib.study.prerequisites import tables
+from lib.study.prerequisites.splits import divide, pooled, splits
 
 needs_data = pytest.mark.skipif(not os.environ.get("CONCEPTLINK_MIRROR"), reason="needs the public data")
 
@@ -48,7 +48,7 @@ def test_the_tables_agree_with_scikit_learn(monkeypatch):
     monkeypatch.setattr(task.rules, "closure", lambda *_: (said, {}))
     monkeypatch.setattr(task.rules, "popularity", lambda *_: (gold, {}))
     runs = [*task.grid("closure", ["in"], ["physics"]), *task.grid("popularity", ["in"], ["physics"])]
-    records = [{"result": task.measure(**run.params)} for run in runs]
+    records = [{"result": run.result()} for run in runs]
 
     cells = tables.by_cell(runs, records)
     for name in [*tables.METRICS, "balanced"]:
@@ -67,7 +67,7 @@ def test_a_key_follows_the_vectors_content_and_mistakes_are_named(tmp_path):
         keys.add(task.grid("model1", ["in"], ["physics"], vectors=str(file))[0].key)
     assert len(keys) == 2
     with pytest.raises(InputError, match="absent"):
-        task.identity("model1", "in", "physics", {"vectors": "absent"})
+        task.PairRun("model1", "in", "physics", {"vectors": "absent"}).identity()
     with pytest.raises(InputError, match="'phisics'"):
         task.grid("model1", ["in"], ["phisics"])
     with pytest.raises(InputError, match="'hiden'"):

@@ -1,6 +1,7 @@
-"""The task of finding prerequisites: one method on one domain, in one of the scenarios of `prerequisite_splits`."""
+"""The task of finding prerequisites: one method on one domain, in one of the scenarios of `splits`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,9 @@ from lib.b4ds import Answer, rules
 from lib.b4ds.features import SPACY_MODEL
 from lib.b4ds.model1 import model1
 from lib.datasets import alcpl, download, prelearn
-from lib.study.prerequisite_splits import pooled, splits
 from lib.study.prerequisite_weights import weights
-from lib.study.run import Run, digest
-
-VERSION = 1
-TOLERANCE = 0.06
-"""Six of the smallest test's 99 pairs: trees and recurrent networks amplify a difference in rounding."""
+from lib.study.prerequisites.splits import pooled, splits
+from lib.study.run import Result, Run, digest
 
 _MODEL1 = {"vectors": SPACY_MODEL, "inputs": ["titles", "pages"], "outer_folds": 3}
 _MODEL2 = {"encoding": 32, "hidden": 8, "learning_rate": 0.01, "steps": 80, "seed": 0}
@@ -41,9 +38,72 @@ NO_SEARCH = {"outer_folds": 0, "grid": {name: values[:1] for name, values in _TR
 """Model 1 at the first point of its grid."""
 
 
+@dataclass(frozen=True)
+class PairRun(Run):
+    """`settings` replace the method's `DEFAULTS`."""
+
+    task = "prerequisites"
+    tolerance = 0.06  # six of the smallest test's 99 pairs: trees and GRUs amplify a difference in rounding
+
+    method: str
+    scenario: str
+    domain: str
+    settings: dict[str, Any]
+
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        return DEFAULTS[self.method] | self.settings
+
+    def identity(self) -> dict[str, Any]:
+        settings = self.all_settings
+        if settings.get("vectors", SPACY_MODEL) != SPACY_MODEL:
+            settings["vectors"] = _checksum(settings["vectors"])
+        sources = [prelearn.SOURCE, alcpl.SOURCE] if self.scenario == "alcpl" else [prelearn.SOURCE]
+        return self.params | {
+            "data": [download.checksum(source) for source in sources],
+            "versions": [self.version, *(our_versions() if self.method == "conceptlink" else [])],
+            "settings": settings,
+        }
+
+    def models(self) -> list[str]:
+        return [self.all_settings["model"]] if self.method == "conceptlink" else []
+
+    def rough_seconds(self) -> float:
+        return 20 if self.all_settings.get("outer_folds") else 8 if self.method.startswith("model2") else 1
+
+    def result(self) -> Result:
+        gold, decisions, notes = [], [], []
+        for course, asked in splits(self.scenario, self.domain):
+            pairs = [row[:2] for row in asked]
+            gold.append(labels(asked) == 1)
+            if self.method == "conceptlink":
+                left_out = None if self.scenario == "in" else self.domain
+                decided, noted = _ours(course, pairs, left_out, **self.all_settings)
+            else:
+                taught = course if course.known else pooled(self.domain)
+                scores, noted = _theirs(self.method, taught, pairs, self.all_settings)
+                decided = {"even": np.asarray(scores) > 0.5}
+            decisions.append(decided)
+            notes.append(noted)
+        truth = np.concatenate(gold)
+        answers = {rule: np.concatenate([decided[rule] for decided in decisions]) for rule in decisions[0]}
+        right = "".join(map(str, 1 * (answers["even"] == truth)))
+        return {
+            # True negatives, false positives, false negatives and true positives.
+            "counts": {rule: np.bincount(2 * truth + said, minlength=4).tolist() for rule, said in answers.items()},
+            # For paired comparisons. It says which answers were right, and not what they were.
+            "right": right if self.scenario in ("in", "cross") else None,
+            "notes": notes,
+        }
+
+    def headline(self, result: Result) -> dict[str, float]:
+        tn, fp, fn, tp = result["counts"]["even"]
+        return {"accuracy": (tn + tp) / (tn + fp + fn + tp)}
+
+
 def grid(
     method: str, scenarios: Sequence[str], domains: Sequence[str], label: str | None = None, **settings: Any
-) -> list[Run]:
+) -> list[PairRun]:
     """A method's runs in each scenario and domain. `settings` replace its `DEFAULTS`."""
     if method not in DEFAULTS:
         raise InputError(f"there is no method {method!r}: choose from {', '.join(DEFAULTS)}")
@@ -51,22 +111,11 @@ def grid(
         raise InputError(f"{method} has no setting {min(unknown)!r}")
     if unknown := set(domains) - {*prelearn.DOMAINS, *syllabi()}:
         raise InputError(f"there is no domain {min(unknown)!r}: choose from {', '.join(prelearn.DOMAINS)}")
-    cells = [{"method": method, "scenario": scenario, "domain": domain} for scenario in scenarios for domain in domains]
-    return [Run("prerequisites", {**cell, "settings": settings}, label or method) for cell in cells]
-
-
-def identity(method: str, scenario: str, domain: str, settings: dict[str, Any]) -> dict[str, Any]:
-    settings = DEFAULTS[method] | settings
-    if settings.get("vectors", SPACY_MODEL) != SPACY_MODEL:
-        settings["vectors"] = _checksum(settings["vectors"])
-    return {
-        "method": method,
-        "scenario": scenario,
-        "domain": domain,
-        "data": [download.checksum(source) for source in [prelearn.SOURCE, alcpl.SOURCE][: 1 + (scenario == "alcpl")]],
-        "versions": [VERSION, *(our_versions() if method == "conceptlink" else [])],
-        "settings": settings,
-    }
+    return [
+        PairRun(method, scenario, domain, settings, label=label or method)
+        for scenario in scenarios
+        for domain in domains
+    ]
 
 
 @cache
@@ -74,44 +123,6 @@ def our_versions() -> list[Any]:
     """All that decides what our model reads and learns, besides its settings and the public data."""
     written = [[course.concepts, course.texts, course.known] for course in syllabi().values()]
     return [our_model.VERSION, encoder.VERSION, digest(written)]
-
-
-def models(method: str, settings: dict[str, Any], **_: Any) -> list[str]:
-    return [(DEFAULTS[method] | settings)["model"]] if method == "conceptlink" else []
-
-
-def rough_seconds(method: str, settings: dict[str, Any], **_: Any) -> float:
-    searching = (DEFAULTS[method] | settings).get("outer_folds")
-    return 20 if searching else 8 if method.startswith("model2") else 1
-
-
-def measure(method: str, scenario: str, domain: str, settings: dict[str, Any]) -> dict[str, Any]:
-    settings = DEFAULTS[method] | settings
-    gold, decisions, notes = [], [], []
-    for course, asked in splits(scenario, domain):
-        pairs = [row[:2] for row in asked]
-        gold.append(labels(asked) == 1)
-        if method == "conceptlink":
-            decided, noted = _ours(course, pairs, None if scenario == "in" else domain, **settings)
-        else:
-            scores, noted = _theirs(method, course if course.known else pooled(domain), pairs, settings)
-            decided = {"even": np.asarray(scores) > 0.5}
-        decisions.append(decided)
-        notes.append(noted)
-    truth = np.concatenate(gold)
-    answers = {rule: np.concatenate([decided[rule] for decided in decisions]) for rule in decisions[0]}
-    return {
-        # True negatives, false positives, false negatives and true positives.
-        "counts": {rule: np.bincount(2 * truth + said, minlength=4).tolist() for rule, said in answers.items()},
-        # For paired comparisons. It says which answers were right, and not what they were.
-        "right": "".join(map(str, 1 * (answers["even"] == truth))) if scenario in ("in", "cross") else None,
-        "notes": notes,
-    }
-
-
-def headline(result: dict[str, Any]) -> dict[str, float]:
-    tn, fp, fn, tp = result["counts"]["even"]
-    return {"accuracy": (tn + tp) / (tn + fp + fn + tp)}
 
 
 def _ours(

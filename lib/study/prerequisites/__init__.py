@@ -1,0 +1,1 @@
+"""The runs about prerequisites: of labelled pairs, of whole maps, and of the data itself."""
