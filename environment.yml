@@ -48,6 +48,7 @@ dependencies:
       - sentence-transformers==6.3.0
       - setfit==1.2.0
       - spacy==3.8.11
+      - text2qti==0.8.0
       - tokenizers==0.23.3
       - tqdm==4.70.1
       - transformers==5.27.1

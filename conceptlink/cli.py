@@ -13,7 +13,7 @@ from conceptlink.errors import InputError
 
 if TYPE_CHECKING:
     from conceptlink.course.mapping import Mapped
-    from conceptlink.course.tagging import Tagged
+    from conceptlink.course.tagged import Tagged
 
 EXAMPLES = """examples:
   conceptlink example --out demo
@@ -24,13 +24,19 @@ Everything runs on this machine. The network is used once, to download the model
 """
 TAG_EXAMPLES = """examples:
   conceptlink tag bank.xlsx --out results
-  conceptlink tag bank.csv --out results --text-column Question --concepts-column Topics
+  conceptlink tag bank.csv --out results --text-column Question A B C --concepts-column Topics
+  conceptlink tag bank.csv --out results --concepts standards.csv --within grade
   conceptlink tag moodle.xml --out results --concepts concepts.csv
 
-To correct, open results/tags.csv and sort it by confidence. Change `concepts` where they are wrong, put any
-mark under `checked` where they are right, save, and run the same command again, or:
+To correct, open results/tags.csv and sort it by confidence. Change `concepts` where they are wrong, put an
+x under `checked` where they are right, save, and run the same command again, or:
   conceptlink tag results/tags.csv --out results
 """
+SEVERAL = {
+    "--text-column": "the column of questions, or several that are read together",
+    "--concepts-column": "the column of concepts, or several; for a quiz, `category`",
+    "--concept-columns": "0/1 columns, one a concept (default: found)",
+}
 MAP_EXAMPLES = """examples:
   conceptlink prerequisites concepts.csv --out results
   conceptlink prerequisites concepts.xlsx --out results --known known.csv
@@ -50,12 +56,25 @@ def parser() -> argparse.ArgumentParser:
         return added
 
     tag = command("tag", "tag a question bank, from a few tagged rows or a list of concepts", TAG_EXAMPLES)
-    tag.add_argument(
+    bank = tag.add_argument(
         "bank",
         metavar="BANK",
-        help="CSV, TSV, xlsx, JSON Lines or Moodle XML. Columns: text; optionally id, concepts (separated by ;)",
+        help="Moodle XML, GIFT, Aiken, a QTI zip from Canvas, or a table (CSV, TSV, xlsx, JSON). Columns: text; "
+        "optionally id, concepts (separated by ;)",
     )
-    tag.add_argument("--concepts", metavar="FILE", help="the concept list. Columns: concept; optionally description")
+    bank.required = False  # an option that takes several names may have swallowed it
+    tag.add_argument(
+        "--concepts", metavar="FILE", help="the concept list. Columns: concept; optionally description, parent"
+    )
+    tag.add_argument(
+        "--within", metavar="COLUMN", help="give a row only concepts with its value in this column of both files"
+    )
+    tag.add_argument(
+        "--threshold",
+        metavar="T",
+        type=float,
+        help="give the concepts that score at least T (default: the tagger's rule)",
+    )
     tag.add_argument(
         "--method",
         choices=["fast", "best", "ptmltc"],
@@ -63,12 +82,9 @@ def parser() -> argparse.ArgumentParser:
         help="fast (default) takes seconds; best adds prompt tuning and takes minutes; ptmltc is the paper's method",
     )
     columns = tag.add_argument_group("if the bank has other headers")
-    columns.add_argument("--text-column", metavar="NAME", help="the column of questions")
     columns.add_argument("--id-column", metavar="NAME", help="the column of ids")
-    columns.add_argument("--concepts-column", metavar="NAME", help="the column of concepts")
-    columns.add_argument(
-        "--concept-columns", metavar="NAME", nargs="+", default=[], help="0/1 columns, one a concept (default: found)"
-    )
+    for option, holds in SEVERAL.items():
+        columns.add_argument(option, metavar="NAME", nargs="+", action="extend", default=[], help=holds)
 
     links = command("prerequisites", "draw a concept map, find a learning order and check a syllabus", MAP_EXAMPLES)
     links.add_argument("concepts", metavar="CONCEPTS", help="a table. Columns: concept; optionally description, order")
@@ -78,7 +94,9 @@ def parser() -> argparse.ArgumentParser:
     for reads in (tag, links):
         reads.add_argument("--model", metavar="NAME_OR_FOLDER", help="a Hugging Face model, in place of the default")
         reads.add_argument("--sheet", metavar="NAME", help="the sheet to read, if the workbook has several")
-        reads.add_argument("--encoding", metavar="NAME", help="of text files, such as cp1250 or big5 (default: found)")
+        reads.add_argument(
+            "--encoding", metavar="NAME", help="of files that are not UTF-8, such as cp1250 or big5 (default: found)"
+        )
     command("example", "write a small course to try the other commands on")
     return root
 
@@ -107,13 +125,25 @@ def _tag(options: argparse.Namespace) -> str:
     from conceptlink.course.tagging import tag
     from conceptlink.formats.sheet import Layout
 
+    bank = options.bank or _swallowed_bank([options.text_column, options.concepts_column, options.concept_columns])
     layout = Layout(**{field.name: getattr(options, field.name) for field in fields(Layout)})
     out = options.out
-    tagged = tag(options.bank, out, options.concepts, options.method, options.model, layout, options.encoding)
-    if tagged.to_check().empty:
+    given = {name: getattr(options, name) for name in ("method", "model", "encoding", "within", "threshold")}
+    tagged = tag(bank, out, options.concepts, layout=layout, **given)
+    if not tagged.ranked("confidence"):
         return _report(tagged)
     table = out / "tags.xlsx" if out / "tags.xlsx" in tagged.written else out / "tags.csv"
-    return f"{_report(tagged)}\nIn {table}, correct `concepts` or put a mark under `checked`; then run this again."
+    return f"{_report(tagged)}\nIn {table}, correct `concepts` or put an x under `checked`; then run this again."
+
+
+def _swallowed_bank(lists: Sequence[list[str]]) -> str:
+    """Take BANK out of the names of columns, among which it ends up in `--text-column Question bank.csv`."""
+    files = [(names, name) for names in lists for name in names[1:] if Path(name).is_file()]
+    if len(files) != 1:
+        raise InputError("name one BANK file that exists, as in: conceptlink tag bank.csv --out results")
+    names, bank = files[0]
+    names.remove(bank)
+    return bank
 
 
 def _prerequisites(options: argparse.Namespace) -> str:

@@ -79,9 +79,15 @@ def test_two_edits_that_disagree_stop_the_run(other):
     edit("out/tags.csv", "004", concepts="stack")
     edit(other, "004", concepts="queue")
     before = snapshot()
-    with pytest.raises(InputError, match=r"'004' is tagged 'stack' in out/tags.csv, row 5 but 'queue' in " + other):
+    with pytest.raises(
+        InputError, match=r"'004' was tagged 'stack' in out/tags.csv, row 5 but is .*'queue' in " + other
+    ):
         tag("bank.xlsx", "out")
     assert snapshot() == before
+    edit("out/tags.csv", "004", checked="Overrule")
+    for _ in range(2):
+        tag("bank.xlsx", "out")
+        assert given() == OWN | {"004": "stack"}
 
 
 def test_another_bank_does_not_replace_a_corrected_file():
@@ -90,7 +96,7 @@ def test_another_bank_does_not_replace_a_corrected_file():
     other = write("other.csv", "id,text,concepts\n004,What is entropy?,heat\n")
     for _ in ("a new correction", "one that a run has taken in"):
         before = snapshot()
-        with pytest.raises(InputError, match="row 5 holds your tags"):
+        with pytest.raises(InputError, match="corrections to another bank"):
             tag(other, "out")
         assert snapshot() == before
         tag("out/tags.csv", "out")
@@ -123,10 +129,15 @@ def test_a_corrected_copy_is_taken_but_an_outdated_one_is_not():
     for name, concepts in (("monday.csv", "stack"), ("tuesday.csv", "queue")):
         edit(shutil.copy("out/tags.csv", name), "004", concepts=concepts)
         tag(name, "out")
+    for bank in ("monday.csv", "bank.csv"):
+        tag(bank, "out")
+        assert given() == OWN | {"004": "queue"}
+    edit("tuesday.csv", "004", concepts="heap;stack")
+    tag("tuesday.csv", "out")
+    assert given() == OWN | {"004": "heap;stack"}
+    edit("monday.csv", "004", concepts="stack;queue")
     with pytest.raises(InputError, match="Make them agree"):
         tag("monday.csv", "out")
-    tag("bank.csv", "out")
-    assert given() == OWN | {"004": "queue"}
 
 
 def test_without_its_memory_the_folder_still_loses_nothing():
@@ -168,14 +179,14 @@ def test_a_file_saved_during_the_run_is_not_overwritten(monkeypatch):
     assert rows("out/tags.csv")["004"]["concepts"] == "stack"
 
 
-@pytest.mark.parametrize("writes", range(9))
+@pytest.mark.parametrize("writes", range(10))
 def test_a_failure_after_any_number_of_writes_loses_nothing(monkeypatch, writes):
     tag(write("bank.xlsx", BANK), "out")
     edit("out/tags.xlsx", "001", concepts="queue")
     edit("out/tags.xlsx", "004", concepts="stack")
     real, left = folder.write_atomically, iter(range(writes))
 
-    def failing(path, content):
+    def failing(path, content, like=None):
         if next(left, None) is None:
             raise OSError("disk full")
         real(path, content)

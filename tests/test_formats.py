@@ -11,9 +11,10 @@ from teacher import desk, grid, rows, write  # noqa: F401
 from conceptlink.course.tagging import tag
 from conceptlink.errors import InputError
 from conceptlink.formats import limits
+from conceptlink.formats.banks import Reader
 from conceptlink.formats.delimited import escape, unescape
 from conceptlink.formats.names import Names
-from conceptlink.formats.sheet import Layout, read_sheet
+from conceptlink.formats.sheet import Layout
 from conceptlink.formats.syllabus import read_known, read_syllabus
 
 pytestmark = pytest.mark.usefixtures("desk")
@@ -29,6 +30,10 @@ READ = [
     ("1.10", BANK[2][1], ("NA",)),
     ("null", BANK[3][1], None),
 ]
+
+
+def read_sheet(path, concepts, layout, encoding=None):
+    return Reader(concepts, layout, encoding).read(path)
 
 
 def read(path, concepts=None, encoding=None, **layout):
@@ -93,7 +98,7 @@ def test_short_files_in_excels_encodings(names, encoding):
 def test_the_encoding_can_be_named():
     path = write("bank.csv", "text\nЧто такое стек и очередь?\n", "cp1251")
     assert read(path, encoding="cp1251")[0][1] == "Что такое стек и очередь?"
-    assert "give --encoding" in read_sheet(Path(path), None, Layout()).notes[0]
+    assert "give --encoding" in read_sheet(Path(path), None, Layout()).notes[-1]
     for wrong in ("utf-8", "nonesuch"):
         with pytest.raises(InputError, match="--encoding"):
             read(path, encoding=wrong)
@@ -106,10 +111,10 @@ def test_one_column_needs_no_quotes():
 def test_options_name_the_columns():
     write("bank.csv", "Title\nNo,Question,Topics,text\na,Pop it,stack,other\n")
     tag("bank.csv", "out", layout=Layout("question", "No", "topics"))
-    assert grid("out/tags.csv") == [
-        ["id", "text", "concepts", "suggested", "source", "confidence", "checked", "text_original"],
-        ["a", "Pop it", "stack", "", "given", "", "", "other"],
-    ]
+    header, row = grid("out/tags.csv")
+    ours = "id text concepts suggested source confidence checked alternatives next stamp"
+    assert header == [*ours.split(), "text_original"]
+    assert [*row[:9], row[10]] == ["a", "Pop it", "stack", "", "given", "", "", "", "", "other"]
     before = grid("out/tags.csv")
     tag("out/tags.csv", "out", layout=Layout("question", "No", "topics"))
     assert grid("out/tags.csv") == before
@@ -119,7 +124,7 @@ def test_concepts_as_columns_of_marks():
     path = write("bank.csv", "text,stack,Queue ,graded,points\na,1,0,1,2\nb,x,TRUE,0,1\nc,0.00,0,1,3\nd,NA,,1,1\n")
     assert [tags for *_, tags in read(path, ["stack", "queue"])] == [("stack",), ("stack", "Queue"), None, None]
     assert read(path, concept_columns=["queue"])[1][2] == ("queue",)
-    assert read(path)[0][2] == ("stack", "graded")
+    assert [tags for *_, tags in read(write("q.csv", "text,stack,queue\na,1,0\nb,0,0\n"))] == [("stack",), None]
     with pytest.raises(InputError, match=r"row 2.*'points' holds '2'"):
         read(path, concept_columns=["points"])
 
@@ -194,7 +199,8 @@ def test_a_workbook_keeps_its_numbers_dates_and_padded_ids():
     book.save("bank.xlsx")
     tag("bank.xlsx", "out")
     tag("out/tags.xlsx", "out")
-    assert grid("out/tags.csv")[1] == ["007", "a stack", "stack", "", "given", "", "", "2024-02-01", "-0.5"]
+    row = grid("out/tags.csv")[1]
+    assert row[:3] + row[-2:] == ["007", "a stack", "stack", "2024-02-01", "-0.5"]
     assert grid("out/tags.xlsx")[1][-2:] == [datetime(2024, 2, 1), -0.5]
 
 
@@ -254,8 +260,8 @@ def test_rows_order_and_columns_are_intact():
     )
     tag("bank.csv", "out")
     titles, first, second = grid("out/tags.csv")
-    assert titles[7:] == ["source_original_original", "confidence_original", "source_original", "note", "note"]
-    assert first[:5] + first[7:] == ["b", " a queue\x0b", "queue", "queue", "predicted", "book", "high", "x", "1", "2"]
+    assert titles[10:] == ["source_original_original", "confidence_original", "source_original", "note", "note"]
+    assert first[:5] + first[10:] == ["b", " a queue\x0b", "queue", "queue", "predicted", "book", "high", "x", "1", "2"]
     assert second[:5] == ["row-3", "", "queue", "", "given"]
 
 
@@ -282,10 +288,14 @@ def test_orders_sort_as_a_teacher_means_them(orders):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("stack\nqueue\n", "no column 'concept'"),
+        ("Topic\nStack\nQueue\n", "no column 'concept'"),
+        ("Sachgebiet\nstack\nqueue\n", "no column 'concept'"),
+        ("stack,last in first out\nqueue,first in first out\n", "no column 'concept'"),
+        ("concept,parent\na,b\nb,c\nc,A\n", "row 2: the parents form a cycle"),
+        ("concept,parent\na,a\n", "cycle"),
+        ("concept,parent\na,b;c\n", "one at most"),
         ("concept\nStack\nstack \n", "row 3.*also in row 2"),
         ("concept,description\n,lost\n", "row 2 has no concept"),
-        ("concept,order\na;b,1\n", "row 2.*';'"),
         ("concept,order\na,first\n", "row 2: the order 'first'"),
         ("concept,order\na,1.2\nb,1.10\n", "row 3.*section.*decimal"),
     ],

@@ -49,7 +49,8 @@ def run(bank="quiz.xml", out="out"):
 
 
 def tags(path="out/tagged.xml"):
-    return [question.xpath("tags/tag/text/text()") for question in etree.parse(path).findall("question")[2:]]
+    named = "tags/tag/text[not(starts-with(., 'conceptlink-'))]/text()"
+    return [question.xpath(named) for question in etree.parse(path).findall("question")[2:]]
 
 
 def without_tags(path):
@@ -63,7 +64,7 @@ def test_tags_are_added_and_all_else_is_kept():
     assert table[["id", "text", "concepts", "source"]].to_numpy().tolist() == [
         ["1", "Pop it, if a < b.", f"stack;{LONG}", "given"],
         ["2", "Which is <b> FIFO? 队列\nA queue", "queue", "predicted"],
-        ["007", "Build a heap.", "heap", "predicted"],
+        ["007", "Heap\nBuild a heap.", "heap", "predicted"],
     ]
     assert set(table["category"]) == {"$course$/top/Lists"}
     assert tags() == [["exam 2024", "Stack", LONG[:50]], ["easy", "queue"], ["heap"]]

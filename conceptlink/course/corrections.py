@@ -1,204 +1,216 @@
-"""Carrying the user's corrections from the files in the output folder into a new run.
+"""Bringing the record up to date: first with the edits in our own files, then with the bank.
 
-One exercise may be tagged in the input, in `tags.csv`, in `tags.xlsx` and in `tagged.xml`. The folder's memory says
-what was last written for it, and so which of them has changed since. The changed one wins. If two have changed and
-disagree, the run stops before it writes anything.
+Only a later decision replaces a decision. Where it cannot be told which of two came last, the run stops.
 """
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from typing import Any, TypedDict
+from collections.abc import Sequence
 
+from conceptlink.course.edits import OVERRULE, Conversions, Edit, edit_in
+from conceptlink.course.matching import content, match_bank, match_view
+from conceptlink.course.record import Entry, Record, Tags, same
 from conceptlink.errors import InputError
-from conceptlink.formats.names import fold, fold_all, lost_letters, some
-from conceptlink.formats.sheet import Exercise, Sheet
-
-SAME_EXERCISE = 0.85
-"""The share of their letter pairs that two texts with one id must have in common to be one exercise, reworded."""
-
-
-class Past(TypedDict):
-    """What is remembered of an exercise on which the user has spoken."""
-
-    tags: list[str]
-    corrected: bool
-    """Whether the tags are a correction, which the original bank does not have."""
-    replaced: list[list[str]]
-    """The tags that corrections have overruled."""
+from conceptlink.formats.cells import as_written
+from conceptlink.formats.marks import is_checked
+from conceptlink.formats.names import Names, fold, join, some
+from conceptlink.formats.sheet import Exercise, Sheet, checksum, unused
 
 
-@dataclass
-class Merged:
-    """The input's exercises with the corrections applied."""
+class Update:
+    """One run's changes to a record."""
 
-    exercises: list[Exercise]
-    pasts: dict[str, Past] = field(default_factory=dict)
-    incomplete: list[Sheet] = field(default_factory=list)
-    """Earlier outputs with tagged rows that the input no longer has."""
-    notes: list[str] = field(default_factory=list)
+    def __init__(self, record: Record, concepts: Names) -> None:
+        self.record, self._concepts = record, concepts
+        self._keys = {entry.key for entry in record.entries}
+        self._decided: set[str] = set()
+        self._settled: set[str] = set()
+        self._doubts: dict[str, InputError] = {}
+        self._named: dict[str, list[str]] = {}
 
+    def read_view(self, sheet: Sheet, is_copy: bool = False) -> list[Entry]:
+        """Add the decisions in one of our own files, and return the entry of each row.
 
-def merge(sheet: Sheet, earlier: Sequence[Sheet], edited: Sequence[Sheet], pasts: dict[str, Past]) -> Merged:
-    """Apply the corrections in the `earlier` outputs, of which some are `edited`. `sheet` may be one of them."""
-    merged = Merged([])
-    in_place = any(output is sheet for output in earlier)
-    versions: list[list[Exercise]] = [[] for _ in sheet.exercises]
-    for output in earlier:
-        rows = match(output.exercises, sheet.exercises)
-        for position, row in rows.items():
-            versions[row].append(output.exercises[position])
-        gone = [old for position, old in enumerate(output.exercises) if position not in rows and old.given is not None]
-        if gone:
-            merged.incomplete.append(output)
-        # A row that the user deleted from one output lives on, untouched, in the others.
-        if not in_place or any(output is other for other in edited):
-            _refuse_to_drop([old for old in gone if _changed(old, pasts) or pasts[_key(old)]["corrected"]], sheet)
+        A copy lies outside the output folder, so no run has brought it up to date, and it may be edited again.
+        """
+        found = match_view(sheet, self.record)
+        conversions = Conversions(sheet, self._concepts)
+        entries = []
+        for position, row in enumerate(sheet.exercises):
+            written = row.written
+            assert written
+            entry = found.get(position) or self._adopt(row, sheet)
+            entries.append(entry)
+            if position in found and written.stamp and written.stamp.key != entry.key:
+                written.stamp = None
+            conversions.undo(written, entry, row.place)
+            if edit := edit_in(written, entry, row.place):
+                if is_copy and written.stamp and entry.tagged_at.startswith(f"{sheet.path}, "):
+                    edit.outdated = False
+                self._take(edit, row, entry)
+            self._read_mark(row, entry)
+        return entries
 
-    carried: list[str] = []
-    overruled: list[str] = []
-    for exercise, others in zip(sheet.exercises, versions, strict=True):
-        winner, past = _settle(exercise, others, pasts, sheet.ours, in_place)
-        merged.exercises.append(winner)
-        if past:
-            merged.pasts[_key(winner)] = past
-        if winner.given is not None and _tags(winner) != _tags(exercise):
-            (carried if exercise.given is None else overruled).append(exercise.id)
-    if carried or overruled:
-        merged.notes.append(f"Corrections taken from the output folder: {len(carried + overruled):,}.")
-    if overruled:
-        merged.notes.append(f"Corrections overrule the tags in {sheet.path} for: {some(overruled)}.")
-    return merged
+    def follow_view(self, sheet: Sheet, entries: Sequence[Entry], restore: bool) -> None:
+        """Take a view for the bank: its texts, columns and new rows. With `restore`, rows that it lacks stay."""
+        in_view = set(map(id, entries))
+        lacking = [entry for entry in self.record.present if id(entry) not in in_view]
+        if len(lacking) == len(self.record.present) and entries:
+            self._refuse_another_bank(sheet)
+            restore = False
+        columns = [self.record.others.index(title) if title in self.record.others else None for title in sheet.others]
+        for entry in self.record.entries:
+            cells = [*entry.others, *[""] * len(self.record.others)]
+            entry.others = ["" if column is None else cells[column] for column in columns]
+        for entry in lacking:
+            entry.present = restore
+        if lacking and restore:
+            self._named[f"Rows that {sheet.path} lacks were put back (to drop one, delete it from the bank)"] = [
+                entry.id for entry in lacking
+            ]
+        ids = {entry.id for entry in lacking if restore}
+        numbers = {entry.id for entry in self.record.present}
+        for row, entry in sorted(zip(sheet.exercises, entries, strict=True), key=lambda pair: not pair[1].present):
+            text = as_written(entry.text, row.text)
+            if text != entry.text:
+                entry.plain = row.plain
+            # A new row has no id, and an older copy may have another row's number.
+            wanted = entry.id if not row.id or row.id in numbers else as_written(entry.id, row.id)
+            entry.id = unused(wanted or f"row-{len(ids) + 2}", ids)
+            ids.add(entry.id)
+            entry.text, entry.present, entry.place = text, True, row.place
+            entry.others = [as_written(old, new) for old, new in zip(entry.others, row.others, strict=True)]
+        self.record.others = sheet.others
 
+    def read_bank(self, sheet: Sheet, file: str) -> list[Entry]:
+        """Follow the user's own bank, whose checksum is `file`, and return the entry of each row."""
+        found = match_bank(sheet, self.record)
+        if not found:
+            self._refuse_another_bank(sheet)
+        entries = []
+        for position, row in enumerate(sheet.exercises):
+            entry = found.get(position) or self._new_entry(row)
+            parts = content(row, sheet.others)
+            if entry.decisions and entry.content.get("stem", parts["stem"]) != parts["stem"]:
+                self._name("Corrections were kept by their id, though the text has changed, for", row.id)
+            entry.id, entry.text, entry.plain, entry.others = row.id, row.text, row.plain, row.others
+            entry.content, entry.place = parts, row.place
+            self._take_bank_tags(row, entry, is_known_file=file in self.record.banks)
+            entries.append(entry)
+        in_bank = set(map(id, entries))
+        for entry in self.record.entries:
+            entry.present = id(entry) in in_bank
+        self.record.entries = entries + [entry for entry in self.record.entries if not entry.present]
+        self.record.others = sheet.others
+        self.record.banks += [] if file in self.record.banks else [file]
+        return entries
 
-def _settle(
-    exercise: Exercise, versions: list[Exercise], pasts: dict[str, Past], ours: bool, in_place: bool
-) -> tuple[Exercise, Past | None]:
-    """The exercise with the user's latest word, and what to remember of it."""
-    spoken = [version for version in versions if version.given is not None]
-    past = next((pasts[key] for version in spoken if (key := _key(version)) in pasts), None)
-    last, replaced = (past["tags"], past["replaced"]) if past else (None, [])
-    claims = [version for version in spoken if _tags(version) != last]
-    standing = [version for version in spoken if _tags(version) == last] if past and past["corrected"] else []
-    corrected = bool(claims or standing)
+    def stop_if_in_doubt(self) -> None:
+        """Once every file has been read: refuse to go on if two of them disagree and neither overrules."""
+        for key, doubt in self._doubts.items():
+            if key not in self._settled:
+                raise doubt
 
-    if exercise.given is not None and _tags(exercise) != last and not in_place:
-        outdated = _tags(exercise) in replaced
-        if ours:  # a copy of tags.csv: newer than the folder's, unless it brings back tags that were corrected
-            claims += [exercise, *(standing if outdated else [])]
-            corrected = True
-        elif not outdated:  # the original bank, edited since: which of the two edits came last is unknown
-            claims += [exercise, *(standing if not claims else [])]
-    for claim in claims[1:]:
-        if _tags(claim) != _tags(claims[0]):
+    def notes(self) -> list[str]:
+        """What was taken in, and what has no row."""
+        notes = [f"New decisions of yours: {len(self._decided):,}."] if self._decided else []
+        notes += [f"{title}: {some(ids)}." for title, ids in self._named.items()]
+        lost = [entry for entry in self.record.entries if not entry.present and _is_corrected(entry)]
+        if lost:
+            shown = [f"{entry.readable[:100] or entry.id!r} {_shown(entry.given)}" for entry in lost]
+            notes.append(f"Corrections with no row in the bank, kept in case it returns: {some(shown)}.")
+        return notes
+
+    def _take(self, edit: Edit, row: Exercise, entry: Entry) -> None:
+        assert row.written
+        if edit.fingerprint in entry.taken:
+            return
+        entry.taken += [edit.fingerprint] if edit.fingerprint else []
+        is_overruled = entry.key in self._settled and not edit.overrules
+        self._settled |= {entry.key} if edit.overrules else set()
+        if is_overruled or same(edit.tags, entry.given):
+            return
+        if not edit.overrules and (edit.outdated or entry.key in self._decided):
+            self._doubts.setdefault(entry.key, _doubt(entry, edit.tags, row.place))
+            return
+        suggested = row.written.suggested
+        if entry.given is None and (entry.offered or suggested or row.written.source == "predicted"):
+            entry.suggested = suggested or next(reversed(entry.offered), ())
+        self._decide(entry, edit.tags, row.place)
+
+    def _take_bank_tags(self, row: Exercise, entry: Entry, is_known_file: bool) -> None:
+        """The bank's tags hold until there is a decision. After one, only a change to them is another."""
+        tags = row.given
+        if not row.revised and any(same(tags, old) for old in entry.unmarked) and not entry.had(tags):
+            self._name("Earlier predictions were not taken for your tags in", row.id)
+            tags = None
+        is_news = tags is not None and not same(tags, entry.bank) and not same(tags, entry.given)
+        if is_news and (entry.decisions or row.revised) and not is_known_file and entry.key not in self._settled:
+            if entry.decisions and (entry.bank_version < len(entry.decisions) or entry.had(tags)):
+                raise _doubt(entry, tags, row.place)
+            if entry.given is None:
+                entry.suggested = next(reversed(entry.offered), ())
+            self._decide(entry, tags, row.place)
+        entry.set_bank(tags)
+        if tags is not None and not same(tags, entry.given):
+            self._name("Your corrections overrule the tags in the bank for", row.id)
+
+    def _decide(self, entry: Entry, tags: Tags | None, place: str) -> None:
+        entry.decide(tags, place)
+        entry.mark = ""
+        self._decided.add(entry.key)
+
+    def _read_mark(self, row: Exercise, entry: Entry) -> None:
+        written = row.written
+        assert written
+        if not same(written.tags, entry.given):
+            return
+        if is_checked(written.checked, row.place):
+            entry.mark = "x" if fold(written.checked) == OVERRULE else written.checked
+        elif entry.mark and written.source == "given" and not row.unseen and same(entry.suggested, entry.given):
+            self._name("Clearing a mark takes nothing back; set `source` to predicted for that in", entry.id)
+
+    def _adopt(self, row: Exercise, sheet: Sheet) -> Entry:
+        """An entry for a row that the record lacks: one that was added by hand, or whose record is not at hand."""
+        written = row.written
+        assert written
+        entry = self._new_entry(row, written.stamp.key if written.stamp else None)
+        entry.present, entry.content = False, content(row, sheet.others)
+        by_title = dict(zip(sheet.others, row.others, strict=True))
+        entry.others = [by_title.get(title, "") for title in self.record.others]
+        stamp = written.stamp
+        if stamp and not stamp.predicted and not stamp.version and stamp.fits(written.tags):
+            entry.set_bank(written.tags)
+        return entry
+
+    def _new_entry(self, row: Exercise, key: str | None = None) -> Entry:
+        entry = Entry(unused(key or checksum([row.id, row.text], 8), self._keys), row.id, row.text, plain=row.plain)
+        entry.place = row.place
+        self._keys.add(entry.key)
+        self.record.entries.append(entry)
+        return entry
+
+    def _refuse_another_bank(self, sheet: Sheet) -> None:
+        if corrected := [entry for entry in self.record.present if _is_corrected(entry)]:
             raise InputError(
-                f"The exercise {exercise.id!r} is tagged {_shown(claims[0])} in {claims[0].place} but {_shown(claim)} "
-                f"in {claim.place}. Make them agree, or choose another --out. Nothing was written."
+                f"The output folder holds your corrections to another bank: {sheet.path} has none of its exercises, "
+                f"such as {corrected[0].readable[:50]!r}. Choose another --out. Nothing was written."
             )
 
-    winner = next(iter(claims or standing), exercise)
-    if winner.given is None:
-        return exercise, None
-    if corrected and last is not None and last != _tags(winner) and last not in replaced:
-        replaced = [*replaced, last]
-    every = [winner, exercise, *(versions if corrected else spoken)]
-    settled = replace(
-        exercise,
-        given=winner.given,
-        suggested=next((version.suggested for version in every if version.suggested), ()),
-        checked=next((version.checked for version in every if version.checked.strip()), ""),
-        tagged_at=winner.place,
+    def _name(self, title: str, identifier: str) -> None:
+        self._named.setdefault(title, []).append(identifier)
+
+
+def _is_corrected(entry: Entry) -> bool:
+    return bool(entry.decisions) and entry.given is not None
+
+
+def _doubt(entry: Entry, tags: Tags | None, place: str) -> InputError:
+    known = _shown(entry.given)
+    return InputError(
+        f"The exercise {entry.id!r} was {known} in {entry.tagged_at} but is {_shown(tags)} in {place}, and it is not "
+        f"plain which came last. Make them agree, or in the table that is right put the word {OVERRULE} under "
+        "`checked`. Nothing was written."
     )
-    return settled, Past(tags=fold_all(winner.given), corrected=corrected, replaced=replaced)
 
 
-def _refuse_to_drop(corrections: list[Exercise], sheet: Sheet) -> None:
-    if corrections:
-        raise InputError(
-            f"{corrections[0].place} holds your tags for {corrections[0].text[:50]!r}, which is not in {sheet.path} "
-            f"(such rows: {len(corrections):,}). Run on the corrected file, delete those rows from it, or choose "
-            "another --out. Nothing was written."
-        )
-
-
-def refuse_lost_letters(sheet: Sheet, concepts: Sequence[str]) -> None:
-    """Stop at a file whose concept names were destroyed in saving: they would pass for corrections."""
-    for exercise in sheet.exercises:
-        for tag in exercise.given or ():
-            if "?" in tag and tag not in concepts and any(lost_letters(tag, name) for name in concepts):
-                raise InputError(
-                    f"{exercise.place}: the concept {tag!r} lost its letters when the file was saved. If it is still "
-                    "open, save it again as 'CSV UTF-8' or xlsx. If not, move it away and run on the original bank."
-                )
-
-
-def forget_offered(sheet: Sheet, offered: dict[str, list[list[str]]]) -> None:
-    """Untag the questions that carry our own earlier predictions, as they do after a trip through Moodle."""
-    returned = [exercise for exercise in sheet.exercises if _tags(exercise) in offered.get(_text_key(exercise), [])]
-    for exercise in returned:
-        exercise.given = None
-    if returned:
-        sheet.notes.append(
-            f"Questions whose tags are earlier predictions, and so not taken for yours: {len(returned):,}."
-        )
-
-
-def remember_offered(
-    offered: dict[str, list[list[str]]], exercises: Iterable[Exercise], tags: Iterable[Sequence[str]]
-) -> dict[str, list[list[str]]]:
-    """Every prediction ever written for Moodle, by question, but for those that the user has since made their own."""
-    offered = dict(offered)
-    for exercise, names in zip(exercises, tags, strict=True):
-        before = [old for old in offered.get(_text_key(exercise), []) if old != fold_all(names)]
-        offered[_text_key(exercise)] = [*before, fold_all(names)] if exercise.given is None and names else before
-    return {key: value for key, value in offered.items() if value}
-
-
-def match(old: Sequence[Exercise], new: Sequence[Exercise]) -> dict[int, int]:
-    """Which of the `new` exercises each `old` one is, by position.
-
-    Text counts for more than id: Excel turns 007 into 7 and 1-2 into a date, and numbered rows shift.
-    """
-    found: dict[int, int] = {}
-    keys: list[Callable[[Exercise], Hashable]] = [lambda e: (e.id, _text_key(e)), _key, _text_key, _plain_id]
-    for key in keys:
-        waiting: dict[Any, list[int]] = defaultdict(list)
-        for row in sorted(set(range(len(new))) - set(found.values()), reverse=True):
-            waiting[key(new[row])].append(row)
-        for position, exercise in enumerate(old):
-            rows = [] if position in found else waiting[key(exercise)]
-            if rows and (key is not _plain_id or _reworded(exercise.text, new[rows[-1]].text)):
-                found[position] = rows.pop()
-    return found
-
-
-def _reworded(old: str, new: str) -> bool:
-    first, second = (set(pairwise(fold(text))) for text in (old, new))
-    return lost_letters(old, new) or 2 * len(first & second) > SAME_EXERCISE * (len(first) + len(second))
-
-
-def _plain_id(exercise: Exercise) -> str:
-    return exercise.id.lstrip("0")
-
-
-def _text_key(exercise: Exercise) -> str:
-    """A checksum, so that the folder's memory holds no exercise."""
-    return hashlib.sha256(fold(exercise.text).encode()).hexdigest()[:16]
-
-
-def _key(exercise: Exercise) -> str:
-    return f"{_text_key(exercise)} {_plain_id(exercise)}"
-
-
-def _tags(exercise: Exercise) -> list[str] | None:
-    return None if exercise.given is None else fold_all(exercise.given)
-
-
-def _changed(exercise: Exercise, pasts: dict[str, Past]) -> bool:
-    return _key(exercise) not in pasts or pasts[_key(exercise)]["tags"] != _tags(exercise)
-
-
-def _shown(exercise: Exercise) -> str:
-    return repr(";".join(exercise.given)) if exercise.given else "with no concept"
+def _shown(tags: Tags | None) -> str:
+    return "left to be predicted" if tags is None else f"tagged {join(tags)!r}" if tags else "tagged with no concept"

@@ -1,142 +1,142 @@
-"""A bank together with its output folder: what to read from both, and what to write back."""
+"""A bank together with its output folder. A run goes one way: read the files into the record, then write the views."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conceptlink.bank import Bank
-from conceptlink.course.corrections import forget_offered, match, merge, refuse_lost_letters, remember_offered
+from conceptlink.course.corrections import Update
+from conceptlink.course.matching import match_view
+from conceptlink.course.migration import FORMAT_1_KEYS, record_of_format_1
+from conceptlink.course.reading import Source, stored_record
+from conceptlink.course.record import Entry, Tags
 from conceptlink.errors import InputError
-from conceptlink.formats import limits, q_matrix
+from conceptlink.formats import kinds, q_matrix, view
+from conceptlink.formats.banks import Reader
 from conceptlink.formats.delimited import csv_bytes
-from conceptlink.formats.folder import Folder, read_memory
-from conceptlink.formats.moodle import Quiz, moodle_tag
-from conceptlink.formats.names import Names
-from conceptlink.formats.sheet import Layout, Sheet, read_sheet
-from conceptlink.formats.syllabus import Syllabus, read_syllabus
-from conceptlink.formats.table import WORKBOOKS
-from conceptlink.formats.workbook import xlsx_bytes
+from conceptlink.formats.folder import Folder
+from conceptlink.formats.moodle_tags import tag_key
+from conceptlink.formats.names import Names, some
+from conceptlink.formats.sheet import Layout, Sheet
 
-CSV, XLSX, XML = BANKS = ("tags.csv", "tags.xlsx", "tagged.xml")
+if TYPE_CHECKING:
+    from conceptlink.formats.moodle import Quiz
+
+CSV, XLSX, XML = VIEWS = ("tags.csv", "tags.xlsx", "tagged.xml")
 SUMMARY = "summary.txt"
+TABLES = (*kinds.OTHER_SPREADSHEETS, *kinds.WORKBOOKS, ".csv", ".tsv", ".txt")
 
 
 class Workspace:
     """Reads and checks everything at once, so that bad input stops a run before any model is loaded.
 
-    `exercises` has the corrections applied, and every given tag spelled as `syllabus` spells it.
+    `entries` are the exercises in the order of the bank, with every decision applied.
     """
 
     def __init__(self, bank: Path, out: Path, concepts: Path | None, layout: Layout, encoding: str | None) -> None:
-        self.folder = Folder(out, [*BANKS, *q_matrix.FILES, SUMMARY])
-        self._name = self.folder.name_of(bank)
-        self.folder.protect([concepts, None if self._name in BANKS else bank])
+        self.folder = Folder(out, [*VIEWS, *q_matrix.FILES, *q_matrix.LEVEL_FILES, SUMMARY])
+        in_place = self.folder.name_of(bank)
+        self.folder.protect([concepts, None if in_place in VIEWS else bank])
         self._bank, self._encoding = bank, encoding
-        self._quiz: Quiz | None = None
-        self._listed = read_syllabus(concepts, encoding) if concepts else None
-        self.sheet = self._read(bank, layout)
-        if not concepts and self.sheet.ours and (listed := self._memory().get("concepts")):
-            self._listed = Syllabus(Names(listed), {name: text for name, text in listed.items() if text})
-            self._listed.notes.append(
-                f"Used the {len(listed)} concepts of the last run. To change them, give --concepts."
-            )
-            if self._quiz:
-                self.sheet = self._read(bank, layout)
-        if self._quiz and not self.sheet.ours and self._name != XML:
-            forget_offered(self.sheet, self._memory().get("offered", {}))
+        self.record = stored_record(out)
+        strays = self._strays([bank, concepts])
+        if "exercises" in self.folder.memory:
+            tables = [self._read_view(name) for name in (CSV, XLSX) if self.folder.has(name)]
+            quiz = self._read_view(XML) if self.folder.has(XML) else None
+            self.record = record_of_format_1(self.folder.memory, tables, quiz)
+        has_record = bool(self.record.concepts)
+        source = Source(bank, concepts, layout, encoding, self.record, ours=has_record and in_place in (CSV, XLSX))
+        self.record = source.record
 
-        earlier = {name: self._read_earlier(name) for name in BANKS if self._may_hold_corrections(name)}
-        edited = [output for name, output in earlier.items() if self.folder.edited(name)]
-        for output in (self.sheet, *edited):
-            refuse_lost_letters(output, self._memory().get("spellings", ()))
-        self._merged = merge(self.sheet, list(earlier.values()), edited, self.folder.memory.get("exercises", {}))
-        self.syllabus = self._listed or Syllabus(self._concepts_in_use())
-        self.has_list = self._listed is not None
-        limits.within(len(self.syllabus.concepts.names), limits.CONCEPTS, "concepts", bank)
-        size = len(self.syllabus.concepts.names) * len(self.sheet.exercises)
-        limits.within(size, limits.CELLS, "exercises times concepts", bank)
-        self.exercises = [
-            replace(exercise, given=self.syllabus.concepts.resolve(exercise.given, exercise.tagged_at))
-            if exercise.given
-            else exercise
-            for exercise in self._merged.exercises
-        ]
-        if not self._quiz:
-            self._quiz = self._quiz_beside()
-        self.notes = [*self.syllabus.notes, *self.sheet.notes, *self._merged.notes]
+        update = Update(self.record, source.known)
+        for name in VIEWS:
+            if name != in_place and self.folder.edited(name) and (sheet := self._read_view(name, source)).ours:
+                update.read_view(sheet)
+        rows = source.apply(update, restore=True, is_copy=not in_place)
+        self.entries = self.record.present
+        if not self.entries:
+            raise InputError(f"{bank} has a header but no exercises")
+        self.syllabus = source.syllabus()
+        self.has_list = source.listed is not None
+        self._quiz, self._questions = source.reader.quiz, dict(enumerate(rows))
+        if not self._quiz and source.sheet.ours:
+            self._quiz, self._questions = self._quiz_beside()
+        self.header = view.header(self.record.others)
+        self.notes = [*self.syllabus.notes, *source.sheet.notes, *update.notes(), *strays]
 
-    def write(self, rows: Sequence[Sequence[object]], tagged: Bank, summary: str) -> tuple[list[Path], list[Path]]:
-        """Write every output. Returns their paths, and the copies made of files that the user had edited."""
-        header = self.sheet.header()
-        memory: dict[str, object] = {"spellings": tagged.concepts}
-        files = {CSV: csv_bytes([header, *rows])}
-        if self._bank.suffix.lower() in WORKBOOKS or self.folder.has(XLSX):
-            files[XLSX] = xlsx_bytes(header, rows)
+    def write(
+        self, rows: Sequence[Sequence[object]], tags: Sequence[Tags], tagged: Bank, summary: str
+    ) -> tuple[list[Path], list[Path]]:
+        """Write the record and every output. Returns their paths, and the copies of files that the user had edited."""
+        files = {CSV: csv_bytes([self.header, *rows])}
+        if self._bank.suffix.lower() in kinds.WORKBOOKS or self.folder.has(XLSX):
+            from conceptlink.formats.workbook import xlsx_bytes  # openpyxl is slow to import
+
+            files[XLSX] = xlsx_bytes(self.header, rows)
         if self._quiz:
-            tags = tagged.tags
-            ours = Names(map(moodle_tag, [*tagged.concepts, *self._memory().get("spellings", ())]))
-            for position, row in match(self._quiz.sheet.exercises, self.exercises).items():
-                self._quiz.retag(position, tags[row], self.exercises[row].given is None, ours)
+            shown = {entry.key: names for entry, names in zip(self.entries, tags, strict=True)}
+            every_concept = set(map(tag_key, [*tagged.concepts, *self._dropped_concepts()]))
+            for position, entry in self._questions.items():
+                if entry.key in shown:
+                    self._quiz.retag(position, shown[entry.key], entry.stamp(shown[entry.key]), every_concept)
             files[XML] = self._quiz.to_bytes()
-            memory["offered"] = remember_offered(self._memory().get("offered", {}), self.exercises, tags)
-        files |= q_matrix.q_matrix_files([exercise.id for exercise in self.exercises], tagged)
+        ids = [entry.id for entry in self.entries]
+        files |= q_matrix.q_matrix_files(ids, tagged)
+        files |= q_matrix.level_files(ids, tagged, [self.syllabus.lineage(name) for name in tagged.concepts])
         files[SUMMARY] = f"{summary}\n".encode()
-        listed = self._listed and {name: self._listed.descriptions.get(name, "") for name in tagged.concepts}
-        keep = [output.path.name for output in self._merged.incomplete]
-        copies = self.folder.write(files, keep, exercises=self._merged.pasts, concepts=listed, **memory)
+
+        for entry, names in zip(self.entries, tags, strict=True):
+            if entry.given is None:
+                entry.offer(names)
+        table = self.syllabus.table
+        record = replace(self.record, concepts=tagged.concepts, syllabus=[table.header, *table.rows] if table else None)
+        copies = self.folder.write(files, record=record.to_json(), **dict.fromkeys(FORMAT_1_KEYS))
+        self.folder.discard(name for name in q_matrix.LEVEL_FILES if name not in files)
         return [self.folder.path / name for name in files], copies
 
-    def _memory(self) -> dict:
-        """The output folder's memory or, for a new folder, that of the folder the input came from."""
-        known = "exercises" in self.folder.memory or self._bank.name not in BANKS
-        return self.folder.memory if known else read_memory(self._bank.parent)
+    def _dropped_concepts(self) -> list[str]:
+        """The tags to take off questions besides the concepts: our predictions and, with no list, replaced tags."""
+        offered = [tags for entry in self.entries for tags in entry.offered]
+        return [tag for tags in offered for tag in tags] + ([] if self.has_list else list(self.record.concepts))
 
-    def _names(self) -> Names | None:
-        return self._listed.concepts if self._listed else None
+    def _reader(self, source: Source | None) -> Reader:
+        """A reader for our own files, which were written with the concepts of the last run."""
+        known = source.known if source else Names(self.record.concepts)
+        has_list = self.record.syllabus or (source and source.listed)
+        return Reader(known if has_list else None, encoding=self._encoding, established=known)
 
-    def _read(self, path: Path, layout: Layout) -> Sheet:
-        if path.suffix.lower() == ".xml":
-            self._quiz = Quiz(path, self._names())
-            return self._quiz.sheet
-        return read_sheet(path, self._names(), layout, self._encoding_of(self._name))
-
-    def _encoding_of(self, name: str | None) -> str | None:
-        """`--encoding` is about the user's files; an untouched output is UTF-8."""
-        return "utf-8" if name and not self.folder.edited(name) else self._encoding
-
-    def _may_hold_corrections(self, name: str) -> bool:
-        if name == self._name:
-            return self.sheet.ours
-        return self.folder.edited(name) or (name == CSV and self.folder.has(name))  # untouched, the three agree
-
-    def _read_earlier(self, name: str) -> Sheet:
-        if name == self._name:
-            return self.sheet
+    def _read_view(self, name: str, source: Source | None = None) -> Sheet:
         path = self.folder.path / name
         try:
-            if name == XML:
-                return Quiz(path, self._names()).sheet
-            return read_sheet(path, self._names(), Layout(), self._encoding_of(name))
+            return self._reader(source).read(path, ours=bool(self.record.concepts))
         except InputError as error:
             raise InputError(
                 f"{error}\n{path} may hold corrections: mend it, move it, or choose another --out."
             ) from error
 
-    def _quiz_beside(self) -> Quiz | None:
-        """The Moodle file that must keep up with corrections made in the spreadsheet."""
-        if not self.sheet.ours:
-            return None
-        paths = [self.folder.path / XML, self._bank.with_name(XML)]
-        return next((Quiz(path, self._names()) for path in paths if path.is_file()), None)
+    def _quiz_beside(self) -> "tuple[Quiz | None, dict[int, Entry]]":
+        """The Moodle file that must keep up with corrections made in a table, and the entry of each question."""
+        for path in (self.folder.path / XML, self._bank.with_name(XML)):
+            if path.is_file():
+                reader = Reader(self.syllabus.concepts)
+                sheet = reader.read(path, ours=True)
+                return reader.quiz, match_view(sheet, self.record)
+        return None, {}
 
-    def _concepts_in_use(self) -> Names:
-        exercises = self._merged.exercises
-        tags = [tag for exercise in exercises for tag in exercise.given or ()]
-        if "exercises" not in self._memory():  # a tags.csv on its own is all that is left of the concept list
-            tags += [tag for exercise in exercises if exercise.given is None for tag in exercise.suggested]
-        if not tags:
-            raise InputError(
-                f"{self._bank} has no tagged exercise, so there are no concepts. Fill in a column 'concepts' for a "
-                "few, name your own column with --concepts-column, or give a list of concepts with --concepts."
-            )
-        return Names.used_in(tags, self._memory().get("spellings", ()))
+    def _strays(self, inputs: Sequence[Path | None]) -> list[str]:
+        """Stop at corrections that were saved in another format, and note other copies of `tags.csv`."""
+        read = {file.resolve() for file in inputs if file}
+        strays = [
+            path
+            for path in sorted(self.folder.path.glob("tags*"))
+            if path.suffix.lower() in TABLES and path.name not in VIEWS and path.resolve() not in read
+        ]
+        for path in strays:
+            if path.stem == "tags" and self.folder.has(CSV):
+                raise InputError(
+                    f"{path} may hold corrections, but only {CSV} and {XLSX} are read. Save it as one of those, "
+                    "and move it out of the folder. Nothing was written."
+                )
+        names = some([path.name for path in strays])
+        return [f"Not read: {names}. To take corrections from such a copy, run on it."] if strays else []

@@ -1,6 +1,5 @@
 """CSV and TSV, and text that a spreadsheet would take for a formula."""
 
-import codecs
 import csv
 import io
 import re
@@ -14,24 +13,34 @@ from conceptlink.errors import InputError
 from conceptlink.formats import limits
 
 DELIMITERS = ",\t;|"
-# What Excel saves in the West, China and Japan. Given more to choose from, chardet takes short Italian for Serbian.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5hkscs", "cp932"]
+# What Excel saves. Given every encoding to choose from, chardet takes short Italian for Latvian.
+USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
+RARER_ENCODINGS = ["cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"]
+RARER_ENCODINGS += ["big5hkscs", "cp932", "cp949"]
+CONVINCING = 0.1
+"""The confidence at which a rarer encoding is believed. Its own language scores above it, and Western text below."""
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]?\d+)?")
 
 
-def decode(path: Path, encoding: str | None) -> tuple[str, str]:
-    """The file's text and its encoding. `encoding` overrules the guess, though not a UTF-8 byte-order mark."""
+def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    """The file's text, and a note if its encoding is a guess. `encoding` is that of the files that are not Unicode."""
     data = limits.read_bytes(path)
-    if not encoding or data.startswith(codecs.BOM_UTF8):
-        encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    fix = "Save it as 'CSV UTF-8', or name its encoding, such as --encoding cp1250."
+    guess = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=USUAL_ENCODINGS + RARER_ENCODINGS, compat_names=False
+    )
+    found = guess["encoding"] or "utf-8"
+    if not encoding and found in RARER_ENCODINGS and guess["confidence"] < CONVINCING:
+        raise InputError(f"{path} is not UTF-8, and has too few special letters to tell if it is {found}. {fix}")
+    is_unicode = guess["encoding"] and found.startswith("utf")
+    used = found if is_unicode else encoding or found
     try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
+        text = data.decode(used).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"{path} cannot be read as {encoding} ({error}). Save it as 'CSV UTF-8', or name its encoding, "
-            "such as --encoding cp1250."
-        ) from error
+        raise InputError(f"{path} cannot be read as {used} ({error}). {fix}") from error
+    word = not encoding and not is_unicode and re.search(r"\w{0,9}[^\0-\x7f]\w{0,9}", text)
+    return text, [f"{path} was read as {used}. If {word[0]!r} looks wrong, give --encoding."] if word else []
 
 
 def records(text: str, path: Path, delimiter: str, strict: bool = True, padded: bool = False) -> Iterator[list[str]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,10 @@ from typing import Any
 from conceptlink.errors import InputError
 from conceptlink.files import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 MEMORY = ".conceptlink.json"
+TEXTS = "tags.csv"
+"""The memory holds the same texts as this file, so it is kept as private."""
 
 
 def read_memory(folder: Path) -> dict[str, Any]:
@@ -34,7 +36,7 @@ class Folder:
             raise InputError(f"--out {path} is a file, or lies under one: name a folder")
         self.path = path
         self.memory = read_memory(path)
-        self._found = {name: _checksum(path / name) for name in names}
+        self._found = {name: file_checksum(path / name) for name in names}
 
     def has(self, name: str) -> bool:
         return self._found[name] is not None
@@ -53,35 +55,51 @@ class Folder:
             if self.name_of(file):
                 raise InputError(f"{file} would be overwritten by the output: rename it, or choose another --out")
 
-    def write(self, files: Mapping[str, bytes], keep: Collection[str] = (), **memory: Any) -> list[Path]:
-        """Replace each file in one step. Those that were edited, or are in `keep`, are first copied to `backup/`.
+    def write(self, files: Mapping[str, bytes], **memory: Any) -> list[Path]:
+        """Replace each file in one step. Those that were edited are first copied to `backup/`; returns the copies.
 
-        Returns the copies. The memory is written last: after a crash the new files count as edited, which is safe.
+        `memory` is stored before any file is replaced, and the checksums after: a crash leaves files that count as
+        edited, which is safe.
         """
         for name in files:
-            if _checksum(self.path / name) != self._found[name]:
+            if file_checksum(self.path / name) != self._found[name]:
                 raise InputError(f"{self.path / name} was saved during the run, so nothing was written: run again")
-        copies = [self._back_up(name) for name in files if self.edited(name) or (name in keep and self.has(name))]
+        copies = [self._back_up(name) for name in files if self.edited(name)]
+        if not self.memory and (self.path / MEMORY).exists() and not read_memory(self.path):
+            copies.append(self._back_up(MEMORY))
+        if memory:
+            self._remember({}, memory)
         for name, content in files.items():
             try:
                 write_atomically(self.path / name, content)
             except PermissionError as error:
                 raise InputError(f"{self.path / name} is read-only, or open in another program: close it") from error
-        latest = read_memory(self.path)  # the other command may have written here meanwhile
-        written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        memory = {**latest, **memory, "format": FORMAT, "files": latest.get("files", {}) | written}
-        write_atomically(self.path / MEMORY, json.dumps(memory).encode())
+        self._remember({name: hashlib.sha256(content).hexdigest() for name, content in files.items()}, {})
         return copies
+
+    def discard(self, names: Iterable[str]) -> None:
+        """Remove those of these files that an earlier run wrote and nobody has edited."""
+        for name in names:
+            if self.has(name) and not self.edited(name):
+                (self.path / name).unlink(missing_ok=True)
+
+    def _remember(self, checksums: dict[str, str], memory: dict[str, Any]) -> None:
+        """Add to the memory. A key whose value is None is dropped."""
+        latest = read_memory(self.path)  # the other command may have written here meanwhile
+        memory = {**latest, **memory, "format": FORMAT, "files": latest.get("files", {}) | checksums}
+        content = json.dumps({key: value for key, value in memory.items() if value is not None}).encode()
+        write_atomically(self.path / MEMORY, content, like=self.path / TEXTS)
 
     def _back_up(self, name: str) -> Path:
         file = self.path / name
         saved = datetime.fromtimestamp(file.stat().st_mtime)
-        copy = self.path / "backup" / f"{file.stem}.{saved:%Y%m%d-%H%M%S}.{str(self._found[name])[:6]}{file.suffix}"
-        write_atomically(copy, file.read_bytes())
+        copy = self.path / "backup" / f"{file.stem}.{saved:%Y%m%d-%H%M%S}.{str(file_checksum(file))[:6]}{file.suffix}"
+        write_atomically(copy, file.read_bytes(), like=file)
         return copy
 
 
-def _checksum(file: Path) -> str | None:
+def file_checksum(file: Path) -> str | None:
+    """The SHA-256 of a file, or None if there is none."""
     if not file.exists():
         return None
     with file.open("rb") as content:

@@ -1,4 +1,4 @@
-"""Concept names, and marks for yes and no, as people type them."""
+"""Concept names, and cells of them, as people type them."""
 
 import ast
 import re
@@ -6,14 +6,23 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from conceptlink.errors import InputError
 
 TYPOGRAPHY = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u2060\ufeff")
 CONTROL = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]")
-MARKS = dict.fromkeys(["x", "true", "yes", "y", "✓", "✔", "√", "vero", "sì", "是"], 1)
-MARKS |= dict.fromkeys(["", "false", "no", "n", "falso", "否"], 0)
+STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+STRINGS = re.compile(rf"(?:\[|c?\(|\{{)\s*(?:{STRING}[\s,]*)*+[\])}}]")
+"""A list as JSON, Python, NumPy and R write one."""
+NAME = re.compile(r"""\s*"((?:[^";；]|"")*+[;；](?:[^"]|"")*+)"\s*(?=[;；]|$)|[^;；\r\n]+""")
+"""One name in a cell: in quotes if it holds a semicolon, and otherwise up to the next one."""
+HINT = re.compile(r"(?<=\S) \[[^\[\]]*(\.\.\.|…)\]$")
+HINT_WORDS = 6
+JOINERS = re.compile(r"[,，、|#;；]")
+"""What people put between two concepts, but which a name may hold too."""
+MISSING = {"na", "nan", "n/a", "#n/a", "<na>", "null"}
+"""What R, pandas and databases write for an empty cell."""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -25,12 +34,6 @@ def fold(name: str) -> str:
 def fold_all(names: Iterable[str]) -> list[str]:
     """A form in which two lists of the same concepts are equal."""
     return sorted({fold(name) for name in names})
-
-
-def mark(cell: str) -> int | None:
-    """1 or 0, however it is written, or None for anything else. An empty cell is 0."""
-    number = re.fullmatch(r"([01])([.,]0*)?(e\+?0+)?", fold(cell))
-    return int(number[1]) if number else MARKS.get(fold(cell))
 
 
 def tidy(name: str) -> str:
@@ -49,19 +52,52 @@ def some(names: Sequence[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def split(cell: str) -> tuple[str, ...]:
-    """The names in a cell: separated by `;` or line breaks, or a list of strings as JSON and pandas write one."""
-    if re.fullmatch(r"""\[\s*(["'].*["'])?\s*\]""", cell.strip()):
+def split(cell: str, known: "Names | None" = None) -> tuple[str, ...]:
+    """The names in a cell: separated by `;` or line breaks, or a list of strings. A `known` name may hold `;`."""
+    if STRINGS.fullmatch(cell.strip()):
         try:
-            cell = ";".join(ast.literal_eval(cell.strip()))
-        except (ValueError, SyntaxError, TypeError):
+            names = [ast.literal_eval(string) for string in re.findall(STRING, cell)]
+        except (ValueError, SyntaxError):
             return (tidy(cell),)
-    return tuple(tidy(name) for name in re.split(r"[;；\r\n]", cell) if fold(name))
+    else:
+        for name in known.with_semicolons if known else ():
+            cell = re.sub(rf"(?i)(^|;)\s*{re.escape(name)}\s*(?=;|$)", partial(_quote_after, name), cell)
+        names = [found[1].replace('""', '"') if found[1] else found[0] for found in NAME.finditer(cell)]
+    return tuple(HINT.sub("", tidy(name)) for name in names if fold(name))
+
+
+def _quote_after(name: str, found: re.Match[str]) -> str:
+    return found[1] + join([name])
+
+
+def join(names: Iterable[str]) -> str:
+    """The cell that `split` reads as these names."""
+    return ";".join('"' + name.replace('"', '""') + '"' if re.search("[;；]", name) else name for name in names)
+
+
+def with_hint(name: str, description: str) -> str:
+    """The name and, if it is a code such as 3.NF.1, the start of its description, which `split` drops again."""
+    is_code = " " not in name and (name.isupper() or re.search(r"\d", name))
+    words = re.sub(r"""[;；\[\]"]""", " ", description).split()
+    return f"{name} [{' '.join(words[:HINT_WORDS])[:60].rstrip('.,')}...]" if is_code and words else name
+
+
+def without_missing(cells: Sequence[str], known: Container[str] | None = None) -> list[str]:
+    """A column with R's `NA` and the like emptied. `NA` is a name if it is `known` or, with no list, beside gaps."""
+    if known is None and not all(map(str.strip, cells)):
+        return list(cells)
+    return ["" if fold(cell[:10]) in MISSING and cell not in (known or ()) else cell for cell in cells]
+
+
+def pieces(name: str) -> list[str]:
+    """The concepts that "stack, queue" or "[stack#queue]" would be if it were not one name."""
+    parts = [tidy(part) for part in JOINERS.split(re.sub(r"^\[(.*)\]$", r"\1", name)) if fold(part)]
+    return [name] if len(parts) < 2 and "#" in name else parts  # C# is not C
 
 
 def misjoined(name: str, known: Container[str]) -> list[str]:
     """The parts of "stack, queue" if each is a known (folded) name, and otherwise nothing."""
-    parts = [tidy(part) for part in re.split(r"[,，、|]", name) if fold(part)]
+    parts = pieces(name)
     return parts if parts != [name] and all(fold(part) in known for part in parts) else []
 
 
@@ -71,6 +107,7 @@ class Names:
     def __init__(self, names: Iterable[str]) -> None:
         self._spelling = {fold(name): name for name in names}
         self.names = tuple(self._spelling.values())
+        self.with_semicolons = sorted((name for name in self.names if ";" in name), key=len, reverse=True)
 
     @classmethod
     def used_in(cls, tags: Iterable[str], established: Iterable[str] = ()) -> "Names":
@@ -78,11 +115,19 @@ class Names:
         spelling: dict[str, str] = {}
         for tag, _ in Counter(tags).most_common():
             spelling.setdefault(fold(tag), tag)
-        spelling |= {fold(name): name for name in established if fold(name) in spelling}
-        return cls(spelling[key] for key in sorted(spelling) if not misjoined(spelling[key], spelling))
+        settled = {fold(name): name for name in established if fold(name) in spelling}
+        spelling |= settled
+        whole = [
+            key for key, name in spelling.items() if key in settled or ";" in name or not misjoined(name, spelling)
+        ]
+        return cls(spelling[key] for key in sorted(whole))
 
     def __contains__(self, name: object) -> bool:
         return fold(str(name)) in self._spelling
+
+    def spelling(self, name: str) -> str:
+        """The list's spelling of a name, or the name itself if it is not in the list."""
+        return self._spelling.get(fold(name), name)
 
     def resolve(self, typed: Iterable[str], place: str) -> tuple[str, ...]:
         """The list's spelling of each name, once. An unknown name is an error at `place`."""
@@ -95,7 +140,7 @@ class Names:
         return tuple(dict.fromkeys(found))
 
     def _likely_fix(self, name: str) -> str:
-        if re.search(r"[,，、|/]", name):
+        if re.search(r"[,，、|/#]", name):
             return "Separate several concepts with ';', and spell each as the list does."
         if close := get_close_matches(fold(name), self._spelling, n=1):
             return f"Did you mean {self._spelling[close[0]]!r}? If not, add it to the list."

@@ -1,14 +1,16 @@
 """The Q-matrix, as cognitive diagnosis packages read it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
 
-from conceptlink.bank import Bank
+from conceptlink.bank import Bank, Labels
+from conceptlink.formats import limits
 from conceptlink.formats.delimited import csv_bytes
 
 FILES = ["q_matrix.csv", "item.csv", "item_ids.csv", "knowledge_codes.csv"]
+LEVEL_FILES = [f"q_matrix_level{level}.csv" for level in range(1, limits.LEVELS + 1)]
 
 
 def q_matrix_files(ids: Sequence[str], bank: Bank) -> dict[str, bytes]:
@@ -18,8 +20,8 @@ def q_matrix_files(ids: Sequence[str], bank: Bank) -> dict[str, bytes]:
     so that it does not move when another exercise gains or loses its concepts.
     """
     kept = np.flatnonzero(bank.labels.any(axis=1)).tolist()
-    tables = [
-        (["id", *bank.concepts], ([ids[row], *bank.labels[row].astype(int).tolist()] for row in kept)),
+    tables: list[tuple[list[str], Iterable[Sequence[object]]]] = [
+        _matrix(ids, bank.concepts, bank.labels),
         (["item_id", "knowledge_code"], ([row + 1, (np.flatnonzero(bank.labels[row]) + 1).tolist()] for row in kept)),
         (["item_id", "id"], enumerate(ids, 1)),
         (["knowledge_code", "concept"], enumerate(bank.concepts, 1)),
@@ -28,3 +30,27 @@ def q_matrix_files(ids: Sequence[str], bank: Bank) -> dict[str, bytes]:
         name: csv_bytes(chain([header], rows), for_excel=False)
         for name, (header, rows) in zip(FILES, tables, strict=True)
     }
+
+
+def level_files(ids: Sequence[str], bank: Bank, lineages: Sequence[Sequence[str]]) -> dict[str, bytes]:
+    """A matrix for each level of a hierarchy, from the top. `lineages` has each concept's ancestors, then itself.
+
+    An exercise has a column if it has that concept or one below it. A branch that ends early keeps its last concept.
+    """
+    depth = max(map(len, lineages))
+    parents = {name for line in lineages for name in line[:-1]}
+    files = {}
+    for level in range(depth if parents else 0):
+        members: dict[str, list[int]] = {}
+        for concept, line in enumerate(lineages):
+            if level < len(line) or line[-1] not in parents:
+                members.setdefault(line[: level + 1][-1], []).append(concept)
+        labels = np.stack([bank.labels[:, concepts].any(axis=1) for concepts in members.values()], axis=1)
+        header, rows = _matrix(ids, list(members), labels)
+        files[LEVEL_FILES[level]] = csv_bytes(chain([header], rows), for_excel=False)
+    return files
+
+
+def _matrix(ids: Sequence[str], names: Sequence[str], labels: Labels) -> tuple[list[str], Iterable[Sequence[object]]]:
+    kept = np.flatnonzero(labels.any(axis=1)).tolist()
+    return ["id", *names], ([ids[row], *labels[row].astype(int).tolist()] for row in kept)

@@ -8,8 +8,17 @@ from pathlib import Path
 
 from conceptlink.errors import InputError
 from conceptlink.formats import limits
-from conceptlink.formats.names import Names, fold, mark, split, tidy
+from conceptlink.formats.marks import mark
+from conceptlink.formats.names import Names, fold, split, tidy, without_missing
 from conceptlink.formats.table import Table, read_table
+
+GRADES = {"pk": -1, "pre-k": -1, "prek": -1, "tk": -1, "k": 0, "kg": 0, "kindergarten": 0, "hs": 9, "high school": 9}
+"""The school grades that have a name, on the scale of those that have a number."""
+HEADER_WORDS = re.compile(
+    r"(concept|concett|concei|konzept|begriff|topic|t[eh]+[eè]?m|argoment|skill|compet|standard|objective|outcome|"
+    r"knowledge|syllabus|subject|categor|chapter|column|unnamed)[^ ]*( .*)?|.*(concepts?|topics?|skills?|:)|"
+    r"(name|nom|nome|nombre|title|tag|label|code|id|kc|unit|term|item|list|keyword|text|x|v1|0)s?|.*(知识点|概念|名称|тем).?"
+)
 
 
 @dataclass
@@ -23,11 +32,30 @@ class Syllabus:
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)
+    """Each concept's parent, which need not be a concept itself. There are no cycles."""
+    table: Table | None = None
+    """The list as it was read, with any further columns."""
+
+    def lineage(self, concept: str) -> list[str]:
+        """The concept's ancestors from the top down, and then itself."""
+        line = [concept]
+        while line[0] in self.parents:
+            line.insert(0, self.parents[line[0]])
+            if line[0] in line[1:]:
+                raise InputError(f"{self.places[concept]}: the parents form a cycle, {' > '.join(line)}. Empty one.")
+            if len(line) > limits.LEVELS:
+                raise InputError(f"{self.places[concept]}: {concept!r} is past the limit of {limits.LEVELS} levels")
+        return line
 
     def positions(self) -> dict[str, tuple[int, ...]]:
-        """`order` in a form that sorts. It may be 3, "Week 3", a section such as 2.4, or a date such as 2025-09-30."""
-        positions, decimals = {}, {}
+        """`order` in a form that sorts. It may be 3, "Week 3", K, a section such as 2.4, or 2025-09-30."""
+        positions: dict[str, tuple[int, ...]] = {}
+        decimals = {}
         for concept, cell in self.order.items():
+            if (grade := grade_number(cell)) is not None:
+                positions[concept], decimals[concept] = (grade, 0, 0, 0), float(grade)
+                continue
+            cell = re.sub(r"(?i)^k(?=\.\d)", "0", cell)
             if not (found := re.fullmatch(r"[^\d#-]*(\d{1,9}(?:[.,]\d{1,9})*|\d{4}-\d\d-\d\d)\D{0,2}", fold(cell))):
                 raise InputError(f"{self.places[concept]}: the order {cell!r} is not a number, such as 3 or 2.4")
             parts = [int(part) for part in re.findall(r"\d+", found[1])]
@@ -44,28 +72,70 @@ class Syllabus:
         return positions
 
 
+def grade_number(cell: str) -> int | None:
+    """The number of a grade that has a name, such as K or "Grade K"."""
+    return GRADES.get(fold(cell).removeprefix("grade "))
+
+
 def read_syllabus(path: Path, encoding: str | None = None, sheet: str | None = None) -> Syllabus:
     """Read CONCEPTS: `concept`, and optionally `description`, `order`, `unit` and `parent`."""
-    table = read_table(path, ["concept", "description", "order"], encoding, sheet)
-    cells = table.require(table.spelled("concept", "concepts"), "Head the column of names with the word 'concept'.")
+    table = read_table(path, ["concept", "concepts", "description", "order", "unit", "parent"], encoding, sheet)
+    if _is_bare_list(table):
+        table.notes.append(f"{path} has no header, so its first row, {table.header[0]!r}, was read as a concept.")
+        table.header, table.rows, table.numbers = ["concept"], [table.header, *table.rows], [1, *table.numbers]
+    return syllabus_in(table)
+
+
+def _is_bare_list(table: Table) -> bool:
+    """Whether the table is one column whose first cell is like the others, and like no header."""
+    if len(table.header) > 1 or not table.rows or HEADER_WORDS.fullmatch(fold(table.header[0])):
+        return False
+
+    def style(name: str) -> tuple[bool, bool, bool]:
+        return name[:1].isupper(), name.isupper(), any(map(str.isdigit, name))
+
+    return style(table.header[0]) in {style(tidy(cell)) for (cell,) in table.rows}
+
+
+def syllabus_in(table: Table) -> Syllabus:
+    """The syllabus that a table lists."""
+    path = table.path
+    fix = "If that row is a header, call the column of names 'concept'. If not, add such a header above it."
+    cells = table.require(table.spelled("concept", "concepts"), fix)
     limits.within(len(cells), limits.CONCEPTS, "concepts", path)
     names = [tidy(cell) for cell in cells]
     first: dict[str, int] = {}
     for name, place, number in zip(names, table.places(), table.numbers, strict=True):
         if not fold(name):
             raise InputError(f"{place} has no concept: name it, or delete the row")
-        if re.search("[;；]", name):
-            raise InputError(f"{place}: {name!r} has a ';', which separates concepts. Give one concept a row.")
         if first.setdefault(fold(name), number) != number:
             raise InputError(f"{place}: {name!r} is also in row {first[fold(name)]}. Delete or rename one.")
     if not names:
         raise InputError(f"{path} lists no concepts")
 
+    concepts = Names(names)
+
     def filled(column: str) -> dict[str, str]:
-        return {name: tidy(cell) for name, cell in zip(names, table.cells(column), strict=True) if cell.strip()}
+        cells = without_missing(table.cells(table.spelled(column, f"{column}s")), concepts)
+        return {name: tidy(cell) for name, cell in zip(names, cells, strict=True) if cell.strip()}
 
     places = dict(zip(names, table.places(), strict=True))
-    return Syllabus(Names(names), filled("description"), filled("order"), places, table.notes, filled("unit"), filled("parent"))
+    parents = _parents(filled("parent"), concepts, places)
+    syllabus = Syllabus(
+        concepts, filled("description"), filled("order"), places, table.notes, filled("unit"), parents, table
+    )
+    for name in parents:
+        syllabus.lineage(name)
+    return syllabus
+
+
+def _parents(cells: dict[str, str], concepts: Names, places: dict[str, str]) -> dict[str, str]:
+    """Each parent under one spelling: the list's if it is a concept, and otherwise its first."""
+    spellings = Names([*reversed(cells.values()), *concepts.names])
+    for name, cell in cells.items():
+        if len(split(cell, concepts)) > 1:
+            raise InputError(f"{places[name]}: {name!r} has the parents {cell!r}, but a concept has one at most")
+    return {name: spellings.spelling(cell) for name, cell in cells.items()}
 
 
 def read_pairs(path: Path, concepts: Names, encoding: str | None = None) -> list[tuple[str, str]]:
@@ -102,7 +172,7 @@ def _pairs(table: Table, concepts: Names) -> Iterator[tuple[int, str, str]]:
         if not fold(left[row]):
             raise InputError(f"{place} has no concept: name it, or delete the row")
         for concept in concepts.resolve([tidy(left[row])], place):
-            for prerequisite in concepts.resolve(split(right[row]), place):
+            for prerequisite in concepts.resolve(split(right[row], concepts), place):
                 if concept == prerequisite:
                     raise InputError(f"{place}: {concept!r} cannot be its own prerequisite")
                 yield row, concept, prerequisite

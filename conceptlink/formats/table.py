@@ -1,8 +1,5 @@
-"""A table of text cells, from CSV, TSV, xlsx or JSON Lines."""
+"""A table of text cells, from CSV, TSV, xlsx or JSON."""
 
-import io
-import json
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,14 +7,13 @@ from pathlib import Path
 
 from conceptlink.errors import InputError
 from conceptlink.formats import delimited, limits
+from conceptlink.formats.cells import Typed
+from conceptlink.formats.json_rows import json_rows
+from conceptlink.formats.kinds import JSON, WORKBOOKS, refuse_other_formats
 from conceptlink.formats.names import fold, tidy
-from conceptlink.formats.workbook import TITLE, Typed, read_sheets
 
 TITLE_ROWS = 50
 """How far down the header may be."""
-WORKBOOKS = (".xlsx", ".xlsm")
-JSON_LINES = (".jsonl", ".ndjson", ".json")
-NOT_READ = (".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".mbz", ".xml")
 
 
 @dataclass
@@ -65,16 +61,20 @@ class Table:
 
 def read_table(path: Path, expected: Sequence[str], encoding: str | None = None, sheet: str | None = None) -> Table:
     """Read the table whose header is the first row with the most of the `expected` names."""
-    wanted = {fold(name) for name in expected}
-    if path.suffix.lower() in NOT_READ:
-        raise InputError(f"{path}: {path.suffix} files are not read here. Save it as .xlsx or CSV.")
+    refuse_other_formats(path, sheet)
     if path.suffix.lower() in WORKBOOKS:
-        return _from_workbook(path, wanted, sheet)
-    text, used = delimited.decode(path, encoding)
-    table = _from_json_lines(path, text) if path.suffix.lower() in JSON_LINES else _from_delimited(path, text, wanted)
-    if not encoding and not used.lower().startswith("utf") and (word := re.search(r"\w{0,9}[^\0-\x7f]\w{0,9}", text)):
-        table.notes.append(f"{path} was read as {used}. If {word[0]!r} looks wrong, give --encoding.")
+        return _from_workbook(path, set(map(fold, expected)), sheet)
+    text, notes = delimited.decode(path, encoding)
+    table = table_in(text, path, expected)
+    table.notes += notes
     return table
+
+
+def table_in(text: str, path: Path, expected: Sequence[str]) -> Table:
+    """The table in the text of a file."""
+    if path.suffix.lower() in JSON:
+        return Table(path, *json_rows(text, path))
+    return _from_delimited(path, text, set(map(fold, expected)))
 
 
 def _header(rows: Iterable[list[str]], wanted: set[str]) -> tuple[int, int, int]:
@@ -112,6 +112,8 @@ def _from_delimited(path: Path, text: str, wanted: set[str]) -> Table:
 
 
 def _from_workbook(path: Path, wanted: set[str], sheet: str | None) -> Table:
+    from conceptlink.formats.workbook import TITLE, read_sheets  # openpyxl is slow to import
+
     sheets = read_sheets(path)
     headers = {title: _header(grid.rows, wanted) for title, grid in sheets.items()}
     if sheet is not None and list(sheets) != [TITLE]:
@@ -133,35 +135,6 @@ def _from_workbook(path: Path, wanted: set[str], sheet: str | None) -> Table:
     return table
 
 
-def _from_json_lines(path: Path, text: str) -> Table:
-    titles: dict[str, str] = {}
-    objects, numbers = [], []
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if not line.strip():
-            continue
-        try:
-            # Read twice, so that a number keeps the digits that were typed and a list stays JSON.
-            values, typed = json.loads(line), json.loads(line, parse_float=str, parse_constant=lambda _: "")
-            cells = {
-                fold(key): typed[key] if isinstance(typed[key], str) else json.dumps(value, ensure_ascii=False)
-                for key, value in values.items()
-                if value is not None
-            }
-            "".join([*values, *cells.values()]).encode()  # half of a surrogate pair could not be written out
-        except (ValueError, AttributeError, RecursionError) as error:
-            raise InputError(f'{path}, row {number} is not one JSON object, such as {{"text": "..."}}') from error
-        if len({fold(key) for key in values}) < len(values):
-            raise InputError(f"{path}, row {number} has two keys that differ only in case or spaces: rename one")
-        for key in values:
-            titles.setdefault(fold(key), key)
-        objects.append(cells)
-        numbers.append(number)
-        _check_size(path, len(objects), len(titles))
-    if not titles:
-        raise InputError(f"{path} is empty")
-    return Table(path, list(titles.values()), [[cells.get(key, "") for key in titles] for cells in objects], numbers)
-
-
 def _assemble(path: Path, rows: Iterable[list[str]], position: int) -> Table:
     table = Table(path, [])
     titles, width = 0, 0
@@ -178,7 +151,7 @@ def _assemble(path: Path, rows: Iterable[list[str]], position: int) -> Table:
         else:
             table.rows.append(row)
             table.numbers.append(index + 1)
-            _check_size(path, len(table.rows), width)
+            limits.table_within(len(table.rows), width, path)
     if not table.header:
         raise InputError(f"{path} is empty")
     if titles:
@@ -188,8 +161,3 @@ def _assemble(path: Path, rows: Iterable[list[str]], position: int) -> Table:
     for row in every:
         row[:] = [row[column] if column < len(row) else "" for column in filled]
     return table
-
-
-def _check_size(path: Path, rows: int, columns: int) -> None:
-    limits.within(rows, limits.ROWS, "rows", path)
-    limits.within(rows * columns, limits.CELLS, "cells", path)

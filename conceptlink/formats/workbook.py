@@ -3,13 +3,12 @@
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import compress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
@@ -18,29 +17,17 @@ from openpyxl.utils import get_column_letter, range_boundaries
 
 from conceptlink.errors import InputError
 from conceptlink.formats import limits
+from conceptlink.formats.cells import Typed
 from conceptlink.formats.delimited import FORMULA
 
 TITLE = "tags"
 """The name of the sheet that conceptlink writes."""
 LONGEST_CELL = 32_767
-WIDTHS = {"text": 80, "concepts": 32, "suggested": 32}
+WIDTHS = {"text": 80, "concepts": 32, "suggested": 32, "alternatives": 48}
 # The format writes a control character as _x000B_.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 WRITTEN_CONTROL = re.compile(r"_x(00[01][0-9A-F]|FFF[EF])_")
 MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-
-
-class Typed(str):
-    """A cell's text, which remembers the number, date or literal text behind it for when it is written again."""
-
-    value: Any
-    number_format: str
-
-    @classmethod
-    def of(cls, text: str, value: Any, number_format: str) -> Self:
-        cell = cls(text)
-        cell.value, cell.number_format = value, number_format
-        return cell
 
 
 @dataclass
@@ -69,8 +56,7 @@ def read_sheets(path: Path) -> dict[str, Grid]:
     """Each visible sheet. A formula gives its last result, or else itself."""
     data = limits.read_bytes(path)
     try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        limits.within(unpacked / 1e6, limits.MEGABYTES, "MB unpacked", path)
+        limits.archive(data, path)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             visible = _visible(data, results=False)
             sheets = {sheet.title: Grid(list(_rows(sheet, path)), _merged(sheet, path)) for sheet in visible}
@@ -153,6 +139,7 @@ def xlsx_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes
         count += 1
         cells = [_cell(sheet, value) for value in row]
         cells[header.index("text")].alignment = wrapped
+        cells[header.index("concepts")].number_format = "@"  # so that a typed 1.10 stays as it is
         sheet.append(cells)
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{count}"
     buffer = io.BytesIO()

@@ -1,0 +1,159 @@
+"""Which entry of the record each row of a file is. An exercise is known by its id or its content, never its place."""
+
+import unicodedata
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from conceptlink.course.record import Entry, Record
+from conceptlink.formats.names import fold, fold_all, lost_letters, tidy
+from conceptlink.formats.sheet import Exercise, Sheet, checksum
+
+SAME_EXERCISE = 0.85
+"""The share of their letter pairs that two texts with one id must have in common to be one exercise, reworded."""
+INCIDENTAL = {"answers"}
+MOVED_BY_MOODLE = {"column category", "column type"}
+
+
+def content(row: Exercise, titles: Sequence[str]) -> dict[str, str]:
+    """A checksum of each part of a row. That of `text` is the one that format 1 stored."""
+    parts = {f"column {fold(title)}": _exactly(cell) for title, cell in zip(titles, row.others, strict=True)}
+    return parts | row.unseen | ({"text": checksum([fold(row.text)])} if row.written else {"stem": _exactly(row.stem)})
+
+
+def _exactly(cell: str) -> str:
+    """Case counts, as between the crosses Aa and AA. Spacing and a last full stop do not."""
+    return checksum([unicodedata.normalize("NFC", tidy(cell)).rstrip(". ")], 10)
+
+
+class Pairs:
+    """Rows paired with entries, by one sign after another."""
+
+    def __init__(self, rows: Sequence[Exercise], entries: Sequence[Entry]) -> None:
+        self.rows, self.entries = rows, entries
+        self.found: dict[int, Entry] = {}
+
+    def by(
+        self,
+        of_row: Callable[[int], Hashable],
+        of_entry: Callable[[Entry], Hashable],
+        accept: Callable[[Exercise, Entry], bool] = lambda row, entry: True,
+    ) -> None:
+        """Pair those that are left and have one sign, other than None. Rows that are alike are paired in order."""
+        if len(self.found) in (len(self.rows), len(self.entries)):
+            return
+        paired = set(map(id, self.found.values()))
+        waiting: dict[Any, deque[Entry]] = defaultdict(deque)
+        for entry in self.entries:
+            if id(entry) not in paired and (sign := of_entry(entry)) is not None:
+                waiting[sign].append(entry)
+        for position, row in enumerate(self.rows):
+            alike = None if position in self.found else waiting.get(of_row(position))
+            if alike and accept(row, alike[0]):
+                self.found[position] = alike.popleft()
+
+
+def match_view(sheet: Sheet, record: Record) -> dict[int, Entry]:
+    """The entry of each row of one of our own files, in which a spreadsheet may have changed ids and letters."""
+    rows = sheet.exercises
+    keys = [row.written.stamp.key if row.written and row.written.stamp else None for row in rows]
+    texts = [fold(row.text) for row in rows]
+    pairs = Pairs(rows, record.entries)
+    pairs.by(lambda i: (keys[i], texts[i]), lambda entry: (entry.key, fold(entry.text)))
+    # A stamp that is another text's was left behind by a sort; one beside an unknown text was only edited.
+    known = {fold(entry.text) for entry in record.entries}
+    pairs.by(lambda i: texts[i] not in known and keys[i], lambda entry: entry.key)
+
+    def cells(item: Exercise | Entry) -> Hashable:
+        return fold(item.text), *map(fold, item.others)
+
+    counts = Counter(map(cells, record.entries))
+    pairs.by(lambda i: cells(rows[i]), lambda entry: cells(entry) if counts[cells(entry)] == 1 else None)
+    pairs.by(lambda i: (_number(rows[i].id), texts[i]), lambda entry: (_number(entry.id), fold(entry.text)))
+    pairs.by(lambda i: (_number(rows[i].id), checksum([texts[i]])), _id_and_old_text)
+    pairs.by(lambda i: texts[i], lambda entry: fold(entry.text) or None)
+    pairs.by(lambda i: _number(rows[i].id), lambda entry: _number(entry.id), _reworded)
+    return pairs.found
+
+
+def match_bank(sheet: Sheet, record: Record) -> dict[int, Entry]:
+    """The entry of each row of a bank."""
+    rows = sheet.exercises
+    contents = [content(row, sheet.others) for row in rows]
+    pairs = Pairs(rows, record.entries)
+    numbered = all(row.id == str(number) for number, row in enumerate(rows, 1))  # such ids are only positions
+    named = [row.own_id and not numbered for row in rows]
+    pairs.by(lambda i: named[i] and (rows[i].id, contents[i]["stem"]), lambda e: (e.id, e.content.get("stem")))
+
+    incidental = INCIDENTAL | (MOVED_BY_MOODLE if rows[0].unseen else set())
+    for parts in dict.fromkeys(frozenset(entry.content) for entry in record.entries if "stem" in entry.content):
+        shared = sorted(parts & contents[0].keys())  # a column that was added or dropped changes no exercise
+        _by_content(pairs, contents, parts, shared, with_tags=True)
+        _by_content(pairs, contents, parts, shared)
+        _by_content(pairs, contents, parts, [part for part in shared if part not in incidental])
+    _by_text_alone(pairs, contents)
+
+    kept = sum(rows[position].id == entry.id for position, entry in pairs.found.items())
+    ids = {entry.id for entry in record.entries}
+    enough = len(pairs.found) if numbered else sum(row.id in ids for row in rows) / 2
+    trusted = 0 < kept >= enough  # and so not renumbered, nor the ids of another bank
+    pairs.by(
+        lambda i: rows[i].own_id and _number(rows[i].id),
+        lambda entry: _number(entry.id) if entry.present or not numbered else None,
+        lambda row, entry: trusted or _reworded(row, entry),
+    )
+    return pairs.found
+
+
+def _by_content(
+    pairs: Pairs, contents: list[dict[str, str]], parts: frozenset[str], compared: list[str], with_tags: bool = False
+) -> None:
+    """Pair by the `compared` parts. Among twins, `with_tags` pairs those that the bank tags alike."""
+
+    def sign(checksums: dict[str, str], tags: Iterable[str] | None) -> Hashable:
+        if with_tags and tags is None:
+            return None
+        return *(checksums[part] for part in compared), *(fold_all(tags or ()) if with_tags else ())
+
+    pairs.by(
+        lambda i: sign(contents[i], pairs.rows[i].given),
+        lambda entry: sign(entry.content, entry.bank) if entry.content.keys() == parts else None,
+    )
+
+
+def _by_text_alone(pairs: Pairs, contents: list[dict[str, str]]) -> None:
+    """Pair the entries that are known only from a view: after a migration, or when the record was lost."""
+    rows = pairs.rows
+    if all("stem" in entry.content for entry in pairs.entries):
+        return
+
+    def rest(checksums: dict[str, str]) -> Hashable:
+        return frozenset(item for item in checksums.items() if item[0] not in ("text", "stem"))
+
+    counts = Counter((entry.content.get("text"), rest(entry.content)) for entry in pairs.entries)
+
+    def whole(entry: Entry) -> Hashable:
+        sign = entry.content.get("text"), rest(entry.content)
+        return sign if counts[sign] == 1 else None
+
+    for texts in ([checksum([fold(row.text)]) for row in rows], [checksum([fold(row.stem)]) for row in rows]):
+        pairs.by(lambda i, texts=texts: (texts[i], rest(contents[i])), whole)  # type: ignore[misc]
+        pairs.by(lambda i, texts=texts: (_number(rows[i].id), texts[i]), _id_and_old_text)  # type: ignore[misc]
+        pairs.by(texts.__getitem__, lambda entry: entry.content.get("text"))
+    pairs.by(lambda i: rows[i].id, lambda entry: entry.id, lambda row, entry: lost_letters(entry.text, row.text))
+
+
+def _id_and_old_text(entry: Entry) -> Hashable:
+    return _number(entry.id), entry.content.get("text")
+
+
+def _number(identifier: str) -> str:
+    """An id as a spreadsheet leaves it."""
+    return identifier.lstrip("0")
+
+
+def _reworded(row: Exercise, entry: Entry) -> bool:
+    first, second = (set(pairwise(fold(text))) for text in (row.text, entry.text))
+    alike = 2 * len(first & second) > SAME_EXERCISE * (len(first) + len(second))
+    return alike or lost_letters(row.text, entry.text)

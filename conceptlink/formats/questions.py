@@ -1,0 +1,129 @@
+"""A bank from a quiz: what Moodle XML, GIFT, Aiken and QTI have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from conceptlink.errors import InputError
+from conceptlink.formats import limits
+from conceptlink.formats.moodle_tags import Tags, read_tags
+from conceptlink.formats.names import Names, fold, tidy
+from conceptlink.formats.sheet import Exercise, Layout, Sheet, Stamp, Written, checksum, columns_note, unused
+
+CARRIED = ["name", "category", "type"]
+UNNAMED = re.compile(r"(q|question)?[\W\d]*")
+NO_TOPIC = re.compile(r"\$\w+\$|top|default for .*|")
+"""The categories that Moodle makes itself."""
+
+
+@dataclass
+class Question:
+    """A question as plain text. `lines` are its stem and then whatever else a student sees."""
+
+    lines: list[str]
+    type: str
+    name: str = ""
+    category: str = ""
+    id: str = ""
+    tags: list[str] = field(default_factory=list)
+    pictures: list[str] = field(default_factory=list)
+    answers: list[str] = field(default_factory=list)
+    """Like `pictures`, only for telling apart two questions with one stem."""
+    stamp: Stamp | None = None
+    untouched: bool | None = None
+    """In a `tagged.xml` of format 1, whether a prediction is as it was written."""
+
+    @property
+    def stem(self) -> str:
+        return "\n".join(filter(None, self.lines))
+
+    def column(self, title: str) -> str:
+        return {"text": self.stem, "name": self.name, "category": self.category, "type": self.type, "id": self.id}[
+            title
+        ]
+
+
+def category_levels(category: str) -> list[str]:
+    """The names in a path such as `$course$/top/Number/Fractions`, in which `//` is a slash."""
+    levels = [tidy(level).replace("//", "/") for level in re.findall(r"(?:[^/]|//)+", category)]
+    return [level for level in levels if not NO_TOPIC.fullmatch(fold(level))]
+
+
+def bank_of(
+    path: Path,
+    questions: Sequence[Question],
+    listed: Names | None,
+    established: Names,
+    layout: Layout,
+    ours: bool = False,
+) -> Sheet:
+    """The questions as exercises, whose columns are `id`, `name`, `text`, `tags`, `category` and `type`."""
+    limits.within(len(questions), limits.ROWS, "questions", path)
+    if not questions:
+        raise InputError(f"{path} has no questions, only categories or descriptions")
+    if layout.concept_columns or layout.sheet is not None:
+        raise InputError(f"{path} is not a table: leave out --concept-columns and --sheet")
+    texts = _chosen(layout.texts or ["name", "text"], ["name", "text", "category"], "--text-column", path)
+    (identifier,) = _chosen([layout.id_column or "id"], ["id", "name"], "--id-column", path)
+    sources = _chosen(layout.tags or ["tags"], ["tags", "category", "name"], "--concepts-column", path)
+    tags, notes = read_tags([question.tags for question in questions], listed, established, str(path))
+    ours = ours or any(question.stamp or question.untouched is not None for question in questions)
+    sheet = Sheet(path, [], list(CARRIED), ours, any(read.predicted or read.revised for read in tags))
+    ids = Counter(question.column(identifier) for question in questions)
+    for position, (question, read) in enumerate(zip(questions, tags, strict=True), 1):
+        own = question.column(identifier)
+        is_own = bool(own) and ids[own] == 1  # Moodle keeps ids distinct only within a category
+        exercise = Exercise(
+            place=f"{path}, question {position}",
+            id=own if is_own else unused(str(position), ids),
+            text="\n".join(filter(None, (_text(question, title) for title in texts))),
+            given=read.concepts if read.revised else _given(question, read, sources, listed),
+            others=[question.column(title) for title in CARRIED],
+            own_id=is_own,
+            stem=question.stem,
+            unseen={"pictures": checksum(question.pictures), "answers": checksum(question.answers)},
+            revised=read.revised,
+            written=_written(question, read) if ours else None,
+        )
+        sheet.exercises.append(exercise)
+    if "category" in sources and not any(exercise.given for exercise in sheet.exercises):
+        raise InputError(f"No category in {path} is a concept: rename them, or leave out --concepts-column")
+    found = [title for title in sources if title != "tags" or any(question.tags for question in questions)]
+    named = [title for title in texts if any(_text(question, title) for question in questions)]
+    sheet.notes += [columns_note(named, identifier if any(ids) else None, found), *(notes if "tags" in sources else [])]
+    return sheet
+
+
+def _chosen(titles: Sequence[str], choices: Sequence[str], option: str, path: Path) -> list[str]:
+    for title in titles:
+        if fold(title) not in choices:
+            raise InputError(f"{path} has no column {title!r} for {option}, which here takes {' or '.join(choices)}")
+    return [fold(title) for title in titles]
+
+
+def _text(question: Question, title: str) -> str:
+    if title == "category":
+        return " / ".join(category_levels(question.category))
+    name = fold(question.name).rstrip(". ")
+    says_nothing = UNNAMED.fullmatch(name) or fold(question.stem).startswith(name)
+    return "" if title == "name" and says_nothing else question.column(title)
+
+
+def _given(question: Question, read: Tags, sources: Sequence[str], listed: Names | None) -> tuple[str, ...] | None:
+    levels = category_levels(question.category)
+    names = {
+        "tags": () if read.predicted else read.concepts,
+        "category": [level for level in levels if level in listed] if listed else levels[-1:],
+        "name": [question.name] if question.name and (not listed or question.name in listed) else [],
+    }
+    return tuple(name for title in sources for name in names[title]) or None
+
+
+def _written(question: Question, read: Tags) -> Written:
+    """A question of `tagged.xml`, as the row of `tags.csv` that says the same."""
+    if read.predicted or question.untouched:
+        return Written(read.concepts, read.concepts, "predicted", question.stamp)
+    is_given = read.revised or read.concepts or question.untouched is False
+    return Written(read.concepts, (), "given" if is_given else "", question.stamp)
