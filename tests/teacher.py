@@ -2,12 +2,16 @@
 
 import csv
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
+from lxml import etree
 
 from conceptlink.linking.linker import Linker, near_top
+
+CASES = Path(__file__).with_name("cases")
 
 
 @dataclass
@@ -70,3 +74,46 @@ def edit(path, identifier, **cells):
     for title, value in cells.items():
         row[header.index(title)] = value
     write(path, [header, *body])
+
+
+def keep_rows(path, keep):
+    """Delete the rows for which `keep`, given the row by its titles, is false."""
+    header, *body = grid(path)
+    write(path, [header, *[row for row in body if keep(dict(zip(header, row, strict=True)))]])
+
+
+def delete_columns(path, *titles):
+    table = grid(path)
+    write(path, [[cell for title, cell in zip(table[0], row, strict=True) if title not in titles] for row in table])
+
+
+def given(path="out/tags.csv", by="id"):
+    """The concepts of the rows that count as the user's word."""
+    return {row[by]: row["concepts"] for row in rows(path).values() if row["source"] == "given"}
+
+
+def through_moodle(path="out/tagged.xml", export="export.xml", change=lambda name, tags: tags):
+    """Import a file and export it again: comments are lost, tags are sorted, and the category is another.
+
+    `change` gives each question's new tags from its name and its old ones.
+    """
+    quiz = etree.parse(path, etree.XMLParser(remove_comments=True, remove_blank_text=True)).getroot()
+    for question in quiz.xpath("question[@type != 'category']"):
+        tags = change(question.findtext("name/text"), question.xpath("tags/tag/text/text()"))
+        etree.strip_elements(question, "tags")
+        holder = etree.SubElement(question, "tags")
+        for tag in sorted(tags):
+            etree.SubElement(etree.SubElement(holder, "tag"), "text").text = tag
+    category = '<question type="category"><category><text>$course$/top/Imported</text></category></question>'
+    quiz.insert(0, etree.fromstring(category))
+    return write(export, etree.tostring(quiz, encoding="unicode", pretty_print=True))
+
+
+def write_quiz(path, questions):
+    """Save essay questions, each given as (name, HTML, tags)."""
+    entries = [
+        f'<question type="essay"><name><text>{name}</text></name><questiontext format="html"><text><![CDATA[{html}]]>'
+        f"</text></questiontext><tags>{''.join(f'<tag><text>{tag}</text></tag>' for tag in tags)}</tags></question>"
+        for name, html, tags in questions
+    ]
+    return write(path, f"<quiz>{''.join(entries)}</quiz>")

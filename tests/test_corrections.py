@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
-from teacher import Mentions, desk, edit, grid, rows, write  # noqa: F401
+from teacher import Mentions, desk, edit, given, grid, rows, write  # noqa: F401
 
 from conceptlink.bank import Bank
 from conceptlink.course.checking import confidence, estimate_f1
@@ -24,10 +24,6 @@ BANK = [
     ["005", "Say hello", ""],
     ["006", "Build a heap", "heap"],
 ]
-
-
-def given(path="out/tags.csv"):
-    return {identifier: row["concepts"] for identifier, row in rows(path).items() if row["source"] == "given"}
 
 
 OWN = {"001": "stack", "002": "queue", "006": "heap"}

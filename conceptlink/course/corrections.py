@@ -93,7 +93,10 @@ class Update:
                 self._name("Corrections were kept by their id, though the text has changed, for", row.id)
             entry.id, entry.text, entry.plain, entry.others = row.id, row.text, row.plain, row.others
             entry.content, entry.place = parts, row.place
-            self._take_bank_tags(row, entry, is_known_file=file in self.record.banks)
+            is_unchanged = file in self.record.banks or same(row.given, entry.by_file.get(sheet.path.name))
+            self._take_bank_tags(row, entry, is_unchanged)
+            if row.given is not None:
+                entry.by_file[sheet.path.name] = row.given
             entries.append(entry)
         in_bank = set(map(id, entries))
         for entry in self.record.entries:
@@ -136,14 +139,14 @@ class Update:
             entry.suggested = suggested or next(reversed(entry.offered), ())
         self._decide(entry, edit.tags, row.place)
 
-    def _take_bank_tags(self, row: Exercise, entry: Entry, is_known_file: bool) -> None:
+    def _take_bank_tags(self, row: Exercise, entry: Entry, is_unchanged: bool) -> None:
         """The bank's tags hold until there is a decision. After one, only a change to them is another."""
         tags = row.given
         if not row.revised and any(same(tags, old) for old in entry.unmarked) and not entry.had(tags):
             self._name("Earlier predictions were not taken for your tags in", row.id)
             tags = None
         is_news = tags is not None and not same(tags, entry.bank) and not same(tags, entry.given)
-        if is_news and (entry.decisions or row.revised) and not is_known_file and entry.key not in self._settled:
+        if is_news and (entry.decisions or row.revised) and not is_unchanged and entry.key not in self._settled:
             if entry.decisions and (entry.bank_version < len(entry.decisions) or entry.had(tags)):
                 raise _doubt(entry, tags, row.place)
             if entry.given is None:

@@ -47,6 +47,8 @@ class Entry:
     """The tags that the original bank gave it when last read."""
     bank_version: int = 0
     """How many decisions there were then."""
+    by_file: dict[str, Tags] = field(default_factory=dict)
+    """The tags that each bank file, by its name, last gave it."""
     decisions: list[Decision] = field(default_factory=list)
     mark: str = ""
     suggested: Tags | None = None
@@ -90,6 +92,16 @@ class Entry:
     def decide(self, tags: Tags | None, place: str) -> None:
         self.decisions.append(Decision(tags, place))
         self._keep(tags)
+
+    def show(self, tags: Tags) -> None:
+        """Note the tags that the views get: a prediction, or the user's word as the concept list spells it."""
+        if self.given is None:
+            self.offer(tags)
+        elif self.decisions:
+            self.decisions[-1].tags = tags
+        else:
+            self.bank = tags
+        self._keep(self.given)
 
     def offer(self, tags: Tags) -> None:
         self.offered = [*(old for old in self.offered if not same(old, tags)), tags]

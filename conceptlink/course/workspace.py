@@ -87,8 +87,7 @@ class Workspace:
         files[SUMMARY] = f"{summary}\n".encode()
 
         for entry, names in zip(self.entries, tags, strict=True):
-            if entry.given is None:
-                entry.offer(names)
+            entry.show(names)
         table = self.syllabus.table
         record = replace(self.record, concepts=tagged.concepts, syllabus=[table.header, *table.rows] if table else None)
         copies = self.folder.write(files, record=record.to_json(), **dict.fromkeys(FORMAT_1_KEYS))
