@@ -60,6 +60,8 @@ def joined(table, delimiter=",", end="\n"):
         (joined([["", *row, ""] for row in BANK]), "utf-8"),
         (joined([*BANK[:2], BANK[0], *BANK[2:]]), "utf-8"),
         (joined([*BANK[:3], BANK[3][:2]]), "utf-8"),
+        (joined([*BANK, ["Total", "", "3"]]), "utf-8"),
+        (f"```csv\n{joined(BANK)}```\n", "utf-8"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(content, encoding):
@@ -149,6 +151,7 @@ def test_spellings_of_a_concept_are_one_concept():
         ("b.csv", "text,Text\na,b\n", "2 columns named 'text'"),
         ("b.csv", "id,text\n1,\n", "no text in any row"),
         ("b.csv", "text\n", "no exercises"),
+        ("b.csv", "id,concepts,week\na,stack,1\n", "Add a column of questions"),
         ("b.csv", "", "empty"),
         ("b.csv", "text,concepts,source\na,stack,predicted\n", "no column 'suggested'"),
         ("b.jsonl", '{"text": "a"}\n[1]\n', "row 2 is not one JSON object"),

@@ -78,9 +78,8 @@ class Conversions:
         self._concepts = concepts
         self._codes = [name for name in concepts.names if cells.convertible(name)]
         rows = [exercise.written for exercise in sheet.exercises if exercise.written]
-        kept = [row.suggested or () for row in rows] + [
-            row.tags for row in rows if row.stamp and row.stamp.fits(row.tags)
-        ]
+        kept = [row.suggested or () for row in rows]
+        kept += [row.tags for row in rows if not row.literal and row.stamp and row.stamp.fits(row.tags)]
         self._spared = any(len(tags) == 1 and cells.would_change(tags[0]) for tags in kept)
         """Whether the file has a cell that a spreadsheet would have changed."""
 

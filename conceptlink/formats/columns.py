@@ -51,7 +51,10 @@ def bank_in(table: Table, concepts: Names | None, layout: Layout) -> Sheet:
 
 
 def _advice(table: Table) -> str:
-    longest = max(range(len(table.header)), key=lambda column: sum(len(row[column]) for row in table.rows))
+    free = [column for column, title in enumerate(table.header) if fold(title) not in (*COLUMNS, "concept")]
+    longest = max(free, key=lambda column: sum(len(row[column]) for row in table.rows), default=None)
+    if longest is None or not any(char.isalpha() for row in table.rows[:100] for char in row[longest]):
+        return "Add a column of questions under that name."
     title = table.header[longest]
     if len(title.split()) > LONGEST_TITLE or re.search(r"[.?!？。{}<=]", title):
         return "If it has one exercise a row, add a first row that heads their column with the word 'text'."

@@ -1,5 +1,6 @@
 """A table of text cells, from CSV, TSV, xlsx or JSON."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,6 +15,10 @@ from conceptlink.formats.names import fold, tidy
 
 TITLE_ROWS = 50
 """How far down the header may be."""
+FENCED = re.compile(r"```\w*\r?\n(.*)```", re.DOTALL)
+"""A table that was pasted from a chat or a Markdown page."""
+TOTAL = re.compile(r"(?i)(grand )?(totale?|gesamt|合计):?(\t[-\d.,]+)+")
+"""The filled cells of a last row that only adds up the others."""
 
 
 @dataclass
@@ -72,6 +77,8 @@ def read_table(path: Path, expected: Sequence[str], encoding: str | None = None,
 
 def table_in(text: str, path: Path, expected: Sequence[str]) -> Table:
     """The table in the text of a file."""
+    if fenced := FENCED.fullmatch(text.strip()):
+        text = f"\n{fenced[1]}"  # the rows keep their numbers
     if path.suffix.lower() in JSON:
         return Table(path, *json_rows(text, path))
     return _from_delimited(path, text, set(map(fold, expected)))
@@ -154,6 +161,9 @@ def _assemble(path: Path, rows: Iterable[list[str]], position: int) -> Table:
             limits.table_within(len(table.rows), width, path)
     if not table.header:
         raise InputError(f"{path} is empty")
+    if len(table.rows) > 1 and TOTAL.fullmatch("\t".join(filter(None, map(tidy, table.rows[-1])))):
+        table.rows.pop()
+        table.notes.append(f"{path}, row {table.numbers.pop()} holds totals and was skipped.")
     if titles:
         table.notes.append(f"{path} has its header in row {position + 1}; what is above it was skipped.")
     every = [table.header, *table.rows]
