@@ -16,14 +16,14 @@ def eight_cells(method: str, quick: bool) -> dict[str, Any]:
     from lib.datasets.prelearn import DOMAINS
     from lib.study.prerequisites.pairs import NO_SEARCH, grid
 
-    settings = NO_SEARCH if quick and method == "model1" else {}
+    settings: dict[str, Any] = NO_SEARCH if quick and method == "model1" else {}
     cells = grid(method, ["in", "cross"], DOMAINS[: 1 if quick else None], **settings)
     scores = [run.headline(run.result())["accuracy"] for run in cells]
     return {"work": f"{len(cells)} PRELEARN cells", "accuracy": round(sum(scores) / len(scores), 3)}
 
 
 def large_course(size: int) -> dict[str, Any]:
-    """Concepts with a page of about 1,000 words, made of the bundled course's exercises, and a known pair each."""
+    """Concepts with a page of about 1,000 words, made of the bundled course's exercises, and 5 known pairs each."""
     import numpy as np
 
     from conceptlink.prerequisites import PrerequisiteModel, learning_order
@@ -32,10 +32,11 @@ def large_course(size: int) -> dict[str, Any]:
     bank, random = load_bank("course"), np.random.RandomState(0)
     names = [f"{bank.concepts[number % len(bank.concepts)]} {number}" for number in range(size)]
     pages = {name: " ".join(random.choice(bank.texts, 30)) for name in names}
-    known = [(name, names[random.randint(number)], 1) for number, name in enumerate(names) if number]
+    pairs = random.permutation(np.transpose(np.tril_indices(size, -1)))[: 5 * size]
+    known = [(names[later], names[earlier], 1) for later, earlier in pairs]
     model = PrerequisiteModel().fit(names, pages, known)
     learning_order(model.concept_map())
-    return {"work": f"all {len(model.scores()):,} pairs of {size:,} concepts, and the map"}
+    return {"work": f"all {len(model.scores()):,} pairs of {size:,} concepts, and the map, given {len(known):,}"}
 
 
 def measure(case: str, quick: bool) -> dict[str, Any]:

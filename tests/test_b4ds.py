@@ -9,10 +9,11 @@ from gensim.models import KeyedVectors
 
 from conceptlink.errors import InputError
 from conceptlink.prerequisites.course import Course, folds, labels
-from lib.b4ds import features, rules
+from lib.b4ds import features
 from lib.b4ds.features import SPACY_MODEL, Page, handcrafted, occurrences, title_vector, word_vectors
 from lib.b4ds.model1 import design, model1
 from lib.b4ds.model2 import PageReader, mention_graph, model2
+from lib.study.prerequisites import rules
 
 needs_spacy = pytest.mark.skipif(not find_spec(SPACY_MODEL), reason=f"{SPACY_MODEL} is not installed")
 
@@ -138,7 +139,8 @@ def test_the_mention_graph_is_normalised():
 def test_the_rules():
     known = (("c", "b", 1), ("b", "a", 1), ("a", "d", 0), ("d", "b", 0))
     course, pairs = Course(tuple("abcd"), {}, known), [("c", "a"), ("d", "a"), ("a", "b"), ("a", "c")]
-    assert list(rules.closure(course, pairs)[0]) == [True, False, False, False]
-    assert rules.popularity(course, pairs)[0] == [True, True, False, False]
+    assert list(rules.closure(course, pairs)) == [True, False, False, False]
+    assert rules.popularity(course, pairs) == [True, True, False, False]
+    assert rules.hub(course, pairs) == [True, True, True, False]
     course = replace(course, descriptions={"a": "e b", "c": "", "d": "A."})
-    assert rules.occurrence(course, pairs)[0] == [False, True, True, False]
+    assert rules.occurrence(course, pairs) == [False, True, True, False]

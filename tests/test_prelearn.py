@@ -1,21 +1,20 @@
 import os
-import re
 from itertools import permutations
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn import metrics
 
 from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.errors import InputError
+from conceptlink.prerequisites import course as course_module
+from conceptlink.prerequisites import mentions, model
 from conceptlink.prerequisites.course import labels, syllabi
 from conceptlink.prerequisites.weights import shipped
+from lib import b4ds
 from lib.datasets import alcpl, prelearn
-from lib.study.folders import ROOT
 from lib.study.prerequisite_weights import training_courses, weights
 from lib.study.prerequisites import pairs as task
-from lib.study.prerequisites import tables
 from lib.study.prerequisites.splits import divide, pooled, splits
 
 needs_data = pytest.mark.skipif(not os.environ.get("CONCEPTLINK_MIRROR"), reason="needs the public data")
@@ -40,23 +39,29 @@ def test_seen_and_unseen_differ_only_in_the_concepts_known():
         assert names <= set().union(*unordered(seen)) and not names & set().union(*unordered(unseen))
 
 
-def test_the_tables_agree_with_scikit_learn(monkeypatch):
+def test_the_counts_agree_with_scikit_learn(monkeypatch):
     random, pairs = np.random.RandomState(0), list(permutations("abcdefghij", 2))
     gold, said = random.rand(2, len(pairs)) < 0.4
     asked = [(*pair, int(label)) for pair, label in zip(pairs, gold, strict=True)]
     monkeypatch.setattr(task, "splits", lambda *_: [(syllabi()["music"], asked)])
-    monkeypatch.setattr(task.rules, "closure", lambda *_: (said, {}))
-    monkeypatch.setattr(task.rules, "popularity", lambda *_: (gold, {}))
-    runs = [*task.grid("closure", ["in"], ["physics"]), *task.grid("popularity", ["in"], ["physics"])]
-    records = [{"result": run.result()} for run in runs]
+    monkeypatch.setattr(task.rules, "closure", lambda *_: said)
+    run = task.PairRun("closure", "in", "physics", {})
+    result = run.result()
+    assert result["counts"]["even"] == metrics.confusion_matrix(gold, said).ravel().tolist()
+    assert run.headline(result)["accuracy"] == pytest.approx(metrics.accuracy_score(gold, said))
+    assert [mark == "1" for mark in result["right"]] == (gold == said).tolist()
 
-    cells = tables.by_cell(runs, records)
-    for name in [*tables.METRICS, "balanced"]:
-        score = getattr(metrics, f"{name.replace('balanced', 'balanced_accuracy')}_score")
-        assert cells.loc[0, name] == pytest.approx(score(gold, said))
-    gap, margin = tables.paired(runs, records, "popularity", "closure", "in")
-    assert gap == pytest.approx((gold != said).mean())
-    assert margin == pytest.approx(tables.means(cells)["margin"].iloc[0], rel=0.01)
+
+@pytest.mark.parametrize(
+    ("module", "model1_too"), [(course_module, True), (mentions, True), (b4ds, True), (model, False)]
+)
+def test_a_key_follows_the_code_that_the_run_shares(monkeypatch, module, model1_too):
+    def keys():
+        return [task.PairRun(method, "in", "physics", {}).key for method in ("conceptlink", "model1")]
+
+    ours, theirs = keys()
+    monkeypatch.setattr(module, "VERSION", module.VERSION + 1)
+    assert keys()[0] != ours and (keys()[1] != theirs) == model1_too
 
 
 def test_a_key_follows_the_vectors_content_and_mistakes_are_named(tmp_path):
@@ -96,17 +101,5 @@ def test_no_test_pair_reaches_the_weights_or_cross_domain_training(domain):
 
 @needs_data
 def test_the_shipped_priors_are_what_the_training_files_give():
-    for kind, prior in weights(DEFAULT_MODEL, network=False).priors.items():
+    for kind, prior in weights(DEFAULT_MODEL, None, False).priors.items():
         assert prior.coefficients == pytest.approx(shipped().priors[kind].coefficients, abs=0.005)
-
-
-def test_the_manual_quotes_the_tables():
-    manual, folder = (ROOT / "docs" / "methods.md").read_text(encoding="utf-8"), ROOT / "results" / "tables"
-    gold = pd.read_csv(folder / "prelearn.csv").groupby(["method", "scenario"])["accuracy"].mean()
-    for method, row in [("conceptlink", "conceptlink"), ("model1", "Model 1, as"), ("model2", "Model 2, as")]:
-        quoted = re.search(rf"\| [^|]*{row}[^|]*\| ([.\d]+)[^|]*\| ([.\d]+)", manual).groups()
-        assert list(map(float, quoted)) == pytest.approx([gold[method, "in"], gold[method, "cross"]], abs=0.00051)
-    uses = pd.read_csv(folder / "prelearn_uses.csv").merge(pd.read_csv(folder / "prelearn_map.csv"))
-    columns = ["method", "mean", "precision at the cut-off", "recall at the cut-off"]
-    for row in uses[~uses["method"].str.contains("only the positives")][columns].to_numpy():
-        assert "| {} | {:.3f} | {:.3f} | {:.3f} |".format(*row) in manual

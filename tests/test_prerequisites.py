@@ -1,23 +1,22 @@
+import json
 import subprocess
 import sys
-from itertools import combinations, permutations
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score
 
 from conceptlink.errors import InputError
 from conceptlink.prerequisites import MOST_CONCEPTS, PrerequisiteModel, learning_order
 from conceptlink.prerequisites.course import Course, folds, labels, syllabi, without
-from conceptlink.prerequisites.evidence import Evidence
-from conceptlink.prerequisites.graph import concept_map, cutoff
 from conceptlink.prerequisites.mentions import bare, first_mentions, stems
-from conceptlink.prerequisites.picture import draw_map
-from conceptlink.prerequisites.weights import Weights, shipped
+from conceptlink.prerequisites.model import cutoff
+from conceptlink.prerequisites.weights import MapWeights, Weights, shipped, shipped_map
 from lib.datasets import load_bank
 
 
@@ -102,7 +101,7 @@ def test_known_pairs_overrule_the_texts():
         ("heap", "heap"),
     ]
     assert model.scores(pairs)["score"].tolist() == [1, 1, 0, 0, 0]
-    assert model.concept_map().edges["binary tree", "tree"] == {"score": 1, "source": "given"}
+    assert model.concept_map().edges["binary tree", "tree"] == {"score": 1, "origin": "given"}
 
 
 @pytest.mark.parametrize("concepts", [["tree"], ["?", "!"], ["NA", "null", "007"], ["Tree", "tree"]])
@@ -123,6 +122,15 @@ def test_tiny_and_odd_courses(concepts):
         ({"concepts": map(str, range(MOST_CONCEPTS + 1))}, "limit"),
         ({"descriptions": ["x", "y", "z"]}, "mapping"),
         ({"descriptions": {"stak": "x"}}, "is it 'stack'"),
+        ({"concepts": pd.DataFrame({"concept": ["a", "b"]})}, "not as a frame"),
+        ({"descriptions": pd.DataFrame({"list": ["x"]})}, "mapping"),
+        ({"order": {"list": "10", "stack": "9"}}, "order of 'list'"),
+        ({"order": ["list", "stack"]}, "mapping"),
+        ({"units": {"stak": "x"}}, "is it 'stack'"),
+        ({"bank": ["an exercise"]}, "Bank"),
+        ({"known": pd.DataFrame({"before": ["list"], "after": ["stack"]})}, "'concept' and one 'prerequisite'"),
+        ({"known": pd.DataFrame({"concept": ["list"], "prerequisite": ["stack"], "holds": [0]})}, "'holds'"),
+        ({"known": [{"concept": "list", "prerequisite": "stack"}]}, "not a pair"),
         ({"known": [("list", "stak", 1)]}, "is it 'stack'"),
         ({"known": ("list", "stack")}, "not a pair"),
         ({"known": [("list", "stack", "0")]}, "number 1 or 0"),
@@ -139,26 +147,46 @@ def test_bad_input_is_named(arguments, message):
         PrerequisiteModel().fit(**{"concepts": ["list", "stack", "heap"], **arguments})
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
-@given(st.integers(2, 12), st.floats(0, 0.4), st.integers(0, 10**6))
-def test_the_map_is_acyclic_reduced_and_true_to_known_pairs(size, density, seed):
-    random, names = np.random.RandomState(seed), tuple(map(str, range(size)))
-    yes = [(a, b) for a, b in combinations(random.permutation(names).tolist(), 2) if random.rand() < density]
-    truth = nx.DiGraph([(b, a) for a, b in yes])
-    implied = nx.transitive_closure(truth)
-    no = [(a, b) for a, b in permutations(names, 2) if random.rand() < density and not implied.has_edge(b, a)]
-    evidence = Evidence(Course(names, {}), [(*pair, 1) for pair in yes] + [(*pair, 0) for pair in no])
-    scores = random.rand(size, size)
-    graph = concept_map(names, scores, random.rand(size, size), evidence)
+def test_a_frame_is_read_by_name(course):
+    frame = pd.DataFrame({"Prerequisite": ["stack", "tree"], "label": [1, 0], "concept": ["queue", "graph"]})
+    model = PrerequisiteModel().fit(course.concepts, known=frame)
+    assert model.concept_map().edges["stack", "queue"]["origin"] == "given"
+    assert model.scores(frame).to_numpy().tolist() == [["queue", "stack", 1], ["graph", "tree", 0]]
 
-    assert set(nx.transitive_reduction(graph).edges) == set(graph.edges)
-    assert {(b, a) for b, a, s in graph.edges(data="source") if s == "given"} == set(
-        nx.transitive_reduction(truth).edges
-    )
-    assert not any(nx.has_path(graph, b, a) for a, b in no)
-    assert all(edge["score"] > cutoff(scores) for *_, edge in graph.edges(data=True) if edge["source"] == "predicted")
-    order = learning_order(graph)
-    assert all(order.index(b) < order.index(a) for b, a in graph.edges)
+
+def test_the_order_moves_the_scores_of_pairs(course):
+    order = {concept: (step // 10, step % 10) for step, concept in enumerate(course.concepts)}
+    before, after = (PrerequisiteModel().fit(course.concepts, order=given) for given in (None, order))
+    assert accuracy(after, course.known) > accuracy(before, course.known) + 0.05
+
+
+@pytest.fixture(scope="module")
+def teams():
+    """Names that say nothing, in teams whose leaders come before their members. A fifth of the pairs is asked."""
+    names = [f"item {number}" for number in np.random.RandomState(0).permutation(48)]
+    rows = [(names[a], names[b], int(a % 4 == b % 4 and b < 16 <= a)) for a, b in permutations(range(48), 2)]
+    held = folds(rows, 5) == 0
+    return names, *([row for row, out in zip(rows, held, strict=True) if out == side] for side in (False, True))
+
+
+@pytest.mark.parametrize("only_positives", [False, True])
+def test_trees_learn_a_courses_own_pattern_whatever_the_order_of_the_input(teams, only_positives):
+    names, known, asked = teams
+    known = [row for row in known if row[2] or not only_positives]
+    model, again = PrerequisiteModel().fit(names, known=known), PrerequisiteModel().fit(names[::-1], known=known[::-1])
+    network = PrerequisiteModel(weights=replace(shipped(), refit=False)).fit(names, known=known)
+    assert accuracy(model, asked) > 0.95 and accuracy(model, asked) >= accuracy(network, asked)
+    assert (model.scores(asked)["score"] != network.scores(asked)["score"]).any()
+    assert again.scores(asked)["score"].to_numpy() == pytest.approx(model.scores(asked)["score"], abs=0.1)
+    assert model.scores(known)["score"].tolist() == labels(known).tolist()
+
+
+def test_chains_that_the_known_pairs_contradict_are_only_evidence():
+    names = [f"item {number}" for number in range(45)]
+    rows = [(names[a], names[b], int(a // 9 == b // 9 + 1)) for a, b in permutations(range(45), 2)]
+    asked = [row for row in rows if row[0] == "item 44" and not row[2]]
+    model = PrerequisiteModel().fit(names, known=[row for row in rows if row not in asked])
+    assert (model.scores(asked)["score"] < 0.5).all()
 
 
 def test_the_cutoff_follows_the_base_rate_between_its_bounds():
@@ -193,39 +221,47 @@ def test_the_syllabi_are_acyclic_and_complete():
         assert nx.is_directed_acyclic_graph(graph) and set(graph) == set(syllabus.concepts)
 
 
-def test_weights_round_trip_and_carry_a_version(tmp_path):
-    path = tmp_path / "weights.json"
-    shipped().save(path)
-    assert Weights.load(path) == shipped()
+@pytest.mark.parametrize(("weights", "other"), [(shipped, MapWeights), (shipped_map, Weights)])
+def test_weights_round_trip_and_carry_a_version_and_a_licence(tmp_path, weights, other):
+    path, kind = tmp_path / "weights.json", type(weights())
+    weights().save(path)
+    assert kind.load(path) == weights() and weights().licence.startswith("CC BY")
+    with pytest.raises(InputError, match=f"cannot be read as {other.__name__}"):
+        other.load(path)
     path.write_text('{"format": 99}')
     with pytest.raises(InputError, match="format 99"):
-        Weights.load(path)
+        kind.load(path)
+
+
+def test_weights_of_format_1_score_as_they_did(tmp_path):
+    folder, music = Path(__file__).parent / "stored" / "weights_format1", syllabi()["music"]
+    then = json.loads((folder / "scores.json").read_bytes())
+    Weights.load(folder / "weights.json").save(tmp_path / "again.json")
+    for path in (folder / "weights.json", tmp_path / "again.json"):
+        model = PrerequisiteModel(weights=Weights.load(path))
+        assert not model.weights.refit
+        for step, scores in then["scores"].items():
+            model.fit(music.concepts, music.descriptions, music.known[:: int(step)] if int(step) else None)
+            assert model.scores(then["pairs"])["score"].tolist() == pytest.approx(scores, abs=0.02)
+    pages = {"sound": "A vibration that we hear. " * 30, "pitch": "How high a sound is. " * 30}
+    assert model.fit(pages, pages).scores([("pitch", "sound")])["score"].item() > 0.5
+
+
+def test_weights_are_read_by_name_and_an_unknown_name_is_an_error(course, fitted):
+    def scores(**parts):
+        model = PrerequisiteModel(weights=replace(shipped(), **parts))
+        return model.fit(course.concepts, course.descriptions, course.known[::40]).scores()["score"].to_numpy()
+
+    network, prior = shipped().network, shipped().priors["brief"]
+    backwards = replace(network, hidden=dict(reversed(network.hidden.items())))
+    assert scores(network=backwards) == pytest.approx(fitted.scores()["score"], abs=1e-4)
+    with pytest.raises(InputError, match="'texts: rhyme'"):
+        scores(network=replace(network, hidden=network.hidden | {"texts: rhyme": network.hidden_bias}))
+    with pytest.raises(InputError, match="'names: rhyme'"):
+        scores(priors={"brief": replace(prior, coefficients={"names: rhyme": 1.0})})
 
 
 def test_importing_is_light():
     heavy = {"torch", "spacy", "gensim", "xgboost", "lib"}
     code = f"import sys, conceptlink.prerequisites; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-
-
-def test_the_picture_shows_every_name_as_text_without_overlap(fitted):
-    graph = fitted.concept_map()
-    graph.add_nodes_from([r"$\oops{$", "alone", "a very long name " * 9])
-    figure = draw_map(graph)
-    figure.draw_without_rendering()
-    texts = figure.axes[0].texts
-    assert [text.get_text().replace("\n", "").replace(" ", "") for text in texts[:-1]] == [
-        name.replace(" ", "") for name in graph
-    ][:-1]
-    boxes = dict(zip(graph, (text.get_window_extent() for text in texts), strict=True))
-    assert not any(first.overlaps(second) for first, second in combinations(boxes.values(), 2))
-    assert all(boxes[before].x1 < boxes[concept].x0 for before, concept in graph.edges)
-    assert all(figure.bbox.contains(*corner) for box in boxes.values() for corner in box.corners())
-
-
-@pytest.mark.parametrize(
-    "graph", [nx.DiGraph(), nx.path_graph(200, nx.DiGraph), nx.DiGraph((0, i) for i in range(1, 600))]
-)
-def test_the_picture_stays_of_a_size_that_can_be_saved(graph):
-    figure = draw_map(graph)
-    assert len(figure.axes[0].texts) == len(graph) and max(figure.get_size_inches()) < 152

@@ -1,81 +1,125 @@
-"""From the scores of all pairs to a concept map and a learning order."""
+"""From the chances of direct edges to a concept map and a learning order."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any
 
 import networkx as nx
 import numpy as np
-from scipy.special import logit
 
 from conceptlink.errors import InputError
-from conceptlink.prerequisites.course import Matrix
+from conceptlink.prerequisites.course import Course, Mask, Matrix
 from conceptlink.prerequisites.evidence import Evidence
-from conceptlink.prerequisites.reading import standardised
 
-MOST_DIRECT = 2
+LEAST_SCORE = 0.1
+"""An arrow needs this chance of being a direct edge. Half of the F1 within reach is the threshold that attains it."""
+MOST_DIRECT = 3
 """A concept is offered predicted prerequisites until it has this many direct ones."""
+LEAST_CERTAINTY = 0.55
+"""Of the chance that two concepts are linked, an arrow's direction must have this share."""
+SURELY_LINKED = 0.3
+"""Two concepts with this chance of an edge either way, and no direction that is certain enough, are undecided."""
 
 
-def base_rate(concepts: int) -> float:
-    """The share of a course's pairs that are expected to hold: a fifth in the syllabi, and less in a large course."""
-    return min(0.2, 1.5 / concepts**0.5)
-
-
-def cutoff(scores: Matrix) -> float:
-    """The score that a predicted edge must exceed.
-
-    At the base rate r, a pair is more likely than not above 1 - r. Where fewer than r of the pairs are that sure, the
-    cut-off falls until it admits that share, but never below 0.5.
-    """
-    rate, pairs = base_rate(len(scores)), scores[~np.eye(len(scores), dtype=bool)]
-    return float(np.clip(np.quantile(pairs, 1 - rate), 0.5, 1 - rate)) if pairs.size else 1 - rate
-
-
-def concept_map(concepts: Sequence[str], scores: Matrix, similarity: Matrix, evidence: Evidence) -> nx.DiGraph:
+def concept_map(course: Course, chances: Matrix, lateness: np.ndarray, evidence: Evidence) -> nx.DiGraph:
     """Arrows from prerequisite to concept, with no cycle and no arrow that others imply.
 
-    A predicted arrow never reverses a known one, makes it redundant, or joins a pair known not to hold.
+    `graph.graph["undecided"]` lists (concept, other, score) for the links whose direction would be a guess.
     """
-    chain = evidence.implied.astype(np.float32)
-    given = evidence.yes & (chain @ chain == 0)
-    barred = given | (evidence.no & ~evidence.implied)
-    needs = evidence.implied | np.eye(len(concepts), dtype=bool)
-    arrows = nx.DiGraph([(before, after) for after, before in np.argwhere(given).tolist()])
-    for after, before in _candidates(scores, similarity, evidence, MOST_DIRECT - given.sum(axis=1)):
-        joined = np.ix_(needs[:, after], needs[before])
-        if not (needs[before, after] or barred[joined].any()):
-            needs[joined] = True
-            arrows.add_edge(before, after)
+    names, graph = course.concepts, nx.DiGraph()
+    for concept, late in zip(names, lateness.tolist(), strict=True):
+        given = {"position": course.order, "unit": course.units, "description": course.descriptions}
+        graph.add_node(concept, lateness=late, **{key: of[concept] for key, of in given.items() if concept in of})
 
-    graph = nx.DiGraph()
-    lateness = (scores.sum(axis=1) - scores.sum(axis=0)) / len(concepts)
-    graph.add_nodes_from((concept, {"lateness": float(late)}) for concept, late in zip(concepts, lateness, strict=True))
-    for before, after in sorted(nx.transitive_reduction(arrows).edges):
-        source = "given" if given[after, before] else "predicted"
-        graph.add_edge(concepts[before], concepts[after], score=float(scores[after, before]), source=source)
+    chain = evidence.implied.astype(np.float32)
+    direct = evidence.yes & (chain @ chain == 0)
+    for after, before in np.argwhere(direct):
+        graph.add_edge(names[before], names[after], score=1.0, origin="given")
+
+    linked = chances + chances.T
+    certain = chances >= LEAST_CERTAINTY * linked
+    needs = evidence.implied | np.eye(len(names), dtype=bool)
+    offered = certain & (chances >= LEAST_SCORE)
+    for after, before in _arrows(np.where(offered, chances, 0), needs, direct, _barred(course, evidence)):
+        graph.add_edge(names[before], names[after], score=float(chances[after, before]), origin="predicted")
+
+    guessed = (linked >= SURELY_LINKED) & ~(certain | certain.T | needs | needs.T | evidence.no | evidence.no.T)
+    graph.graph["undecided"] = [(names[i], names[j], float(linked[i, j])) for i, j in np.argwhere(np.triu(guessed))]
     return graph
 
 
-def learning_order(graph: nx.DiGraph) -> list[str]:
-    """Every concept after its prerequisites. Where the map leaves a choice, the more basic concept comes first."""
+def _barred(course: Course, evidence: Evidence) -> Mask:
+    """The pairs that no chain of arrows may join: known not to hold, or against the order.
+
+    A concept that is taught before a known prerequisite has to wait for it, so it takes that one's position.
+    """
+    own = course.positions
+    waited = np.fmax(own, np.fmax.reduce(np.where(evidence.implied, own, np.nan), axis=1))
+    return (evidence.no & ~evidence.implied) | (waited[:, None] < waited)
+
+
+def _arrows(chances: Matrix, needs: Mask, direct: Mask, barred: Mask) -> Iterator[tuple[int, int]]:
+    """Pairs (concept, prerequisite), likeliest first. `needs`, the transitive closure so far, is kept up to date.
+
+    A pair is passed over if it is implied, closes a cycle, joins a barred pair, or makes an earlier arrow redundant.
+    """
+    barred, room = barred | direct, MOST_DIRECT - direct.sum(axis=1)
+    for after, before in sorted(np.argwhere(chances).tolist(), key=lambda pair: -chances[*pair]):
+        if room[after] <= 0 or needs[after, before] or needs[before, after]:
+            continue
+        joined = np.ix_(needs[:, after], needs[before])
+        if not barred[joined].any():
+            needs[joined], barred[after, before] = True, True
+            room[after] -= 1
+            yield after, before
+
+
+def learning_order(graph: nx.DiGraph) -> list[Any]:
+    """Every concept after its prerequisites.
+
+    The course's order settles what the map leaves open. After that a unit, or else a cluster of arrows, stays
+    together, and the earlier or more basic comes first.
+    """
     refuse_cycle(graph)
-    return list(nx.lexicographical_topological_sort(graph, key=lambda name: graph.nodes[name].get("lateness", 0)))
+    position, lateness = _positions(graph), dict(graph.nodes(data="lateness", default=0))
+    units = grouped(graph, graph, "unit")
+    priority: dict[Hashable, tuple[float, ...]] = {}
+    for topic in units.values() if len(units) > 1 else communities(graph, list(graph)):
+        means = [fmean(measure[concept] for concept in topic) for measure in (position, lateness)]
+        priority |= {concept: (position[concept], *means, lateness[concept]) for concept in topic}
+    return list(nx.lexicographical_topological_sort(graph, priority.get))
+
+
+def grouped(graph: nx.DiGraph, concepts: Iterable[Hashable], attribute: str) -> Mapping[Any, list[Hashable]]:
+    """The concepts by their value of a node attribute, in order."""
+    groups = defaultdict(list)
+    for concept in concepts:
+        groups[graph.nodes[concept].get(attribute)].append(concept)
+    return groups
+
+
+def communities(graph: nx.DiGraph, concepts: Sequence[Hashable]) -> list[list[Hashable]]:
+    """Louvain's clusters of the arrows among these concepts. They, and their members, keep the concepts' order."""
+    number = {concept: step for step, concept in enumerate(concepts)}  # numbers, unlike texts, hash alike in every run
+    links = nx.empty_graph(len(concepts))
+    links.add_edges_from(sorted((number[before], number[after]) for before, after in graph.subgraph(concepts).edges))
+    found = nx.community.louvain_communities(links, seed=0) if links.edges else [{step} for step in links]
+    return [[concepts[step] for step in sorted(members)] for members in sorted(found, key=fmean)]
+
+
+def _positions(graph: nx.DiGraph) -> dict[Hashable, float]:
+    """A concept that the order omits goes just before the first that needs it, or else last."""
+    position: dict[Hashable, float] = {}
+    for concept in reversed(list(nx.topological_sort(graph))):
+        needed_by = min((position[after] for after in graph[concept]), default=np.inf)
+        position[concept] = graph.nodes[concept].get("position", needed_by)
+    return position
 
 
 def refuse_cycle(graph: nx.DiGraph) -> None:
     """Raise an `InputError` that names the concepts of a cycle, if there is one."""
     if not nx.is_directed_acyclic_graph(graph):
-        cycle = next(nx.simple_cycles(graph))
+        cycle = [before for before, _ in nx.find_cycle(graph)]
         path = " → ".join(repr(concept) for concept in [*cycle, cycle[0]])
         raise InputError(f"the prerequisites form a cycle, each needed for the next: {path}. Remove one of these pairs")
-
-
-def _candidates(scores: Matrix, similarity: Matrix, evidence: Evidence, room: np.ndarray) -> list[tuple[int, int]]:
-    """Each concept's best pairs above the cut-off, best first.
-
-    A concept's surest prerequisite is usually the root of the whole course. Its direct ones are also close to it.
-    """
-    allowed = (scores > cutoff(scores)) & (scores > scores.T) & ~evidence.settled
-    merit = np.where(allowed, logit(scores.clip(1e-3, 1 - 1e-3)) + standardised(similarity), -np.inf)
-    best = np.argsort(-merit, axis=1, kind="stable")[:, :MOST_DIRECT].tolist()
-    pairs = [(after, before) for after, row in enumerate(best) for before in row[: max(room[after], 0)]]
-    return sorted((pair for pair in pairs if allowed[pair]), key=lambda pair: -merit[pair])

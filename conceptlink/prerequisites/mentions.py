@@ -10,6 +10,9 @@ import numpy as np
 
 from conceptlink.prerequisites.course import Matrix
 
+VERSION = 1
+"""Raise it when a function here changes: the study's baselines use them too."""
+
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+[+#]*")
 """A Chinese or Japanese character, or a word of another script. C++ is not C."""
 ENDING = re.compile(r"(?<=...)[aehiosy]{1,5}$")

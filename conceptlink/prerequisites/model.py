@@ -1,8 +1,8 @@
 """conceptlink's own prerequisite model."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import networkx as nx
@@ -10,117 +10,137 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from conceptlink.bank import Bank
 from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.errors import InputError
 from conceptlink.prerequisites import graph
-from conceptlink.prerequisites.course import Course, Labelled, Matrix, Pair
+from conceptlink.prerequisites.arguments import checked_course, checked_rows
+from conceptlink.prerequisites.course import Course, Labelled, Mask, Matrix, Pair
+from conceptlink.prerequisites.edges import Neighbourhood
 from conceptlink.prerequisites.evidence import Evidence
 from conceptlink.prerequisites.reading import Reading
-from conceptlink.prerequisites.weights import Weights, shipped
+from conceptlink.prerequisites.refit import refitted
+from conceptlink.prerequisites.weights import MapWeights, Weights, shipped, shipped_map
 
-VERSION = 3
-MOST_CONCEPTS = 3000
+VERSION = 4
+HALF_TRUST = 1 / 3
+"""At this many known pairs a concept, the network and the prior count the same."""
+WITH_ORDER, AGAINST_ORDER = np.log(0.95 / 0.5), np.log(0.05 / 0.5)
+"""Log likelihood ratios, supposing that 95% of prerequisites keep to a course's order, and half of all pairs do."""
 
 
 class PrerequisiteModel:
-    """Scores every pair of a course's concepts from their names, their descriptions and the pairs already known.
+    """Scores every pair of a course's concepts, and draws its map.
 
-    `model` is a sentence encoder, by hub name or folder. `weights` replaces the shipped ones.
+    `model` is a sentence encoder, by hub name or folder. `weights` replaces the shipped ones for the pairs' scores,
+    and `map_weights` those for the map.
     """
 
-    def __init__(self, model: str = DEFAULT_MODEL, weights: Weights | None = None) -> None:
-        self.model, self.weights = model, weights or shipped()
-        self._fitted: tuple[Reading, Evidence, Matrix] | None = None
+    def __init__(
+        self, model: str = DEFAULT_MODEL, weights: Weights | None = None, map_weights: MapWeights | None = None
+    ) -> None:
+        self.model, self.weights, self.map_weights = model, weights or shipped(), map_weights or shipped_map()
+        self._fitted: _Fitted | None = None
 
     def fit(
         self,
         concepts: Iterable[str],
         descriptions: Mapping[str, str] | None = None,
         known: Iterable[Labelled | Pair] | None = None,
+        order: Mapping[str, Any] | None = None,
+        units: Mapping[str, str] | None = None,
+        bank: Bank | None = None,
     ) -> Self:
-        """Read a course. A row of `known` is (concept, prerequisite, 1 or 0); without a label it is a 1."""
-        course = _checked(concepts, {} if descriptions is None else descriptions, () if known is None else known)
+        """Read a course. A row of `known` is (concept, prerequisite, 1 or 0); without a label it is a 1.
+
+        `order` gives some or all concepts a number, and `units` a name. The exercises of `bank` speak for their tags.
+        """
+        course = checked_course(concepts, descriptions, known, order, units, bank)
+        if course.known and not self.weights.network:
+            raise InputError("these weights were trained without the network that reads known pairs")
         reading, evidence = Reading(course, self.model), Evidence(course, course.known)
-        log_odds = self.weights.priors[reading.kind](reading.features())
-        if course.known:
-            if not self.weights.network:
-                raise InputError("these weights were trained without the network that reads known pairs")
-            # With only a few known pairs the network is noisier than the prior, so it takes over gradually.
-            trust = len(course.known) / (len(course.known) + len(course.concepts) / 3)
-            log_odds = (1 - trust) * log_odds + trust * self.weights.network(evidence.features(log_odds, reading))
-        scores = np.where(evidence.settled, evidence.implied & ~evidence.no, expit(log_odds))
-        np.fill_diagonal(scores, 0)
-        self._fitted = reading, evidence, scores
+        self._fitted = _Fitted(course, reading, evidence, self.weights)
+        self._order = {} if order is None else {concept: _written(order[concept]) for concept in course.order}
         return self
 
     def scores(self, pairs: Iterable[Pair] | None = None) -> pd.DataFrame:
         """The columns `concept`, `prerequisite` and `score` for these pairs, in order, or for all pairs.
 
-        Above 0.5 means yes, with both answers equally likely beforehand. What the known pairs settle is 1 or 0.
+        Above 0.5 means a prerequisite, direct or not, with both answers equally likely beforehand. What the known
+        pairs settle is 1 or 0.
         """
-        reading, _, scores = self._state()
-        course = reading.course
+        course, scores = self._state.course, self._state.scores
         if pairs is None:
             rows, columns = np.nonzero(~np.eye(len(scores), dtype=bool))
         else:
-            rows, columns = course.places(_rows(pairs, set(course.concepts)))
+            rows, columns = course.places(checked_rows(pairs, set(course.concepts)))
         names = pd.array(course.concepts)
         return pd.DataFrame({"concept": names[rows], "prerequisite": names[columns], "score": scores[rows, columns]})
 
     def cutoff(self) -> float:
-        """The score that a predicted edge of the map must exceed, given how few of all pairs hold."""
-        return graph.cutoff(self._state()[2])
+        """The score above which a pair is more likely than not to hold, given how few of all pairs do."""
+        return cutoff(self._state.scores)
 
     def concept_map(self) -> nx.DiGraph:
-        """The acyclic map, from prerequisite to concept. An edge has a `score`, and a `source`: given or predicted."""
-        reading, evidence, scores = self._state()
-        return graph.concept_map(reading.course.concepts, scores, reading.similarity, evidence)
+        """The acyclic map, from prerequisite to concept. No predicted edge runs against the order.
 
-    def _state(self) -> tuple[Reading, Evidence, Matrix]:
+        An edge has an `origin`, given or predicted, and a `score`: the chance that it is a direct prerequisite.
+        """
+        state = self._state
+        around = Neighbourhood(state.reading)
+        direction = self.map_weights.directions(around)
+        chances = self.map_weights.chances(around, direction, state.course.positions)
+        drawn = graph.concept_map(state.course, chances, direction.mean(axis=1), state.evidence)
+        nx.set_node_attributes(drawn, self._order, "order")
+        return drawn
+
+    @property
+    def _state(self) -> "_Fitted":
         if not self._fitted:
             raise InputError("call fit with the course's concepts first")
         return self._fitted
 
 
-def _checked(concepts: Iterable[str], descriptions: Mapping[str, str], known: Iterable[Sequence[Any]]) -> Course:
-    names = tuple(concepts)
-    if isinstance(concepts, str) or not names:
-        raise InputError("give a list of one or more concepts")
-    if len(names) > MOST_CONCEPTS:
-        raise InputError(f"there are {len(names):,} concepts, and the limit is {MOST_CONCEPTS:,}: split the course")
-    for number, name in enumerate(names, 1):
-        if not (isinstance(name, str) and name.strip()):
-            raise InputError(f"concept {number} is {name!r}, and a concept needs a name")
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"the concept {repeated[0]!r} is listed twice")
-    if not hasattr(descriptions, "items"):
-        raise InputError("give the descriptions as a mapping from a concept to its text")
-    listed = set(names)
-    texts = {_listed(name, listed): str(text).strip() for name, text in descriptions.items() if not pd.isna(text)}
+@dataclass
+class _Fitted:
+    """A course that has been read. The scores are worked out when they are first needed."""
 
-    rows = tuple(dict.fromkeys(_rows(known, listed)))
-    if both := [pair for pair, count in Counter(row[:2] for row in rows).items() if count > 1]:
-        raise InputError(f"{both[0][1]!r} is given both as a prerequisite of {both[0][0]!r} and as not one")
-    graph.refuse_cycle(nx.DiGraph([(before, concept) for concept, before, label in rows if label]))
-    return Course(names, texts, rows)
+    course: Course
+    reading: Reading
+    evidence: Evidence
+    weights: Weights
 
+    @cached_property
+    def scores(self) -> Matrix:
+        log_odds, settled = self._log_odds()
+        gap = self.course.positions[:, None] - self.course.positions
+        chances = expit(log_odds + WITH_ORDER * (gap > 0) + AGAINST_ORDER * (gap < 0))
+        scores = np.where(settled, self.evidence.implied & ~self.evidence.no, chances)
+        np.fill_diagonal(scores, 0)
+        return scores
 
-def _rows(pairs: Iterable[Sequence[Any]], concepts: Collection[str]) -> list[Labelled]:
-    rows = []
-    for pair in pairs.itertuples(index=False, name=None) if isinstance(pairs, pd.DataFrame) else pairs:
-        if isinstance(pair, str) or len(pair) not in (2, 3):
-            raise InputError(f"{pair!r} is not a pair: give (concept, prerequisite)")
-        concept, prerequisite, label = pair[0], pair[1], pair[2] if len(pair) == 3 else 1
-        if label not in (0, 1):
-            raise InputError(
-                f"the label of ({concept!r}, {prerequisite!r}) is {label!r}, and must be the number 1 or 0"
-            )
-        rows.append((_listed(concept, concepts), _listed(prerequisite, concepts), int(label)))
-    return rows
+    def _log_odds(self) -> tuple[Matrix, Mask]:
+        """From the texts and the known pairs, without the order; and the pairs that need none."""
+        reading, evidence, network = self.reading, self.evidence, self.weights.network
+        prior = self.weights.priors[reading.kind](reading.features())
+        if not (self.course.known and network):
+            return prior, evidence.settled
+        if self.weights.refit and (own := refitted(reading, evidence, prior, network)) is not None:
+            return own, evidence.settled if evidence.transitive else evidence.yes | evidence.no
+        # With only a few known pairs the network is noisier than the prior, so it takes over gradually.
+        trust = len(self.course.known) / (len(self.course.known) + HALF_TRUST * len(prior))
+        return (1 - trust) * prior + trust * network(dict(evidence.features(prior, reading))), evidence.settled
 
 
-def _listed(name: str, concepts: Collection[str]) -> str:
-    if name not in concepts:
-        hint = "".join(f": is it {close!r}?" for close in get_close_matches(str(name), sorted(concepts), 1))
-        raise InputError(f"{name!r} is not among the concepts{hint}")
-    return name
+def cutoff(scores: Matrix) -> float:
+    """At the base rate r, a pair is more likely than not above 1 - r.
+
+    Where fewer than r of the pairs are that sure, the cut-off falls until it admits that share, but never below 0.5.
+    """
+    rate = min(0.2, 1.5 / len(scores) ** 0.5)  # a fifth of the pairs hold in the syllabi, and fewer in a large course
+    pairs = scores[~np.eye(len(scores), dtype=bool)]
+    return float(np.clip(np.quantile(pairs, 1 - rate), 0.5, 1 - rate)) if pairs.size else 1 - rate
+
+
+def _written(step: float | tuple[float, ...]) -> str:
+    return ".".join(f"{part:.10g}" for part in (step if isinstance(step, tuple) else [step]))

@@ -1,31 +1,32 @@
 """The task of finding prerequisites: one method on one domain, in one of the scenarios of `splits`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from conceptlink import encoder
+from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.errors import InputError
-from conceptlink.prerequisites import model as our_model
-from conceptlink.prerequisites.course import Course, Pair, labels, syllabi
-from conceptlink.prerequisites.training import view
-from lib.b4ds import Answer, rules
+from conceptlink.prerequisites import PrerequisiteModel
+from conceptlink.prerequisites.course import Course, Pair, labels
+from conceptlink.prerequisites.training import shortened
+from lib.b4ds import Answer
 from lib.b4ds.features import SPACY_MODEL
 from lib.b4ds.model1 import model1
-from lib.datasets import alcpl, download, prelearn
+from lib.datasets import download, prelearn
 from lib.study.prerequisite_weights import weights
-from lib.study.prerequisites.splits import pooled, splits
-from lib.study.run import Result, Run, digest
+from lib.study.prerequisites import our_versions, rules, shared_versions
+from lib.study.prerequisites.splits import DOMAINS, SOURCES, pooled, splits
+from lib.study.run import Result, Run
 
 _MODEL1 = {"vectors": SPACY_MODEL, "inputs": ["titles", "pages"], "outer_folds": 3}
 _MODEL2 = {"encoding": 32, "hidden": 8, "learning_rate": 0.01, "steps": 80, "seed": 0}
 _TREES: dict[str, list[float]] = {"max_depth": [3, 6], "learning_rate": [0.3, 0.1], "n_estimators": [100]}
 DEFAULTS: dict[str, dict[str, Any]] = {
-    "conceptlink": {"model": encoder.DEFAULT_MODEL, "texts": "pages", "drop": []},
+    "conceptlink": {"model": DEFAULT_MODEL, "texts": "pages", "refit": True},
     "model1": {**_MODEL1, "classifier": "xgboost", "grid": _TREES},
     "model1_mlp": {**_MODEL1, "classifier": "mlp", "grid": {"alpha": [0.01, 1]}, "outer_folds": 0},
     "model2": {**_MODEL2, "gcn": False},
@@ -33,6 +34,8 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "occurrence": {},
     "closure": {},
     "popularity": {},
+    "hub": {},
+    "likeness": {"model": DEFAULT_MODEL},
 }
 NO_SEARCH = {"outer_folds": 0, "grid": {name: values[:1] for name, values in _TREES.items()}}
 """Model 1 at the first point of its grid."""
@@ -58,43 +61,51 @@ class PairRun(Run):
         settings = self.all_settings
         if settings.get("vectors", SPACY_MODEL) != SPACY_MODEL:
             settings["vectors"] = _checksum(settings["vectors"])
-        sources = [prelearn.SOURCE, alcpl.SOURCE] if self.scenario == "alcpl" else [prelearn.SOURCE]
+        sources = [prelearn.SOURCE, *SOURCES.get(self.scenario, [])]
         return self.params | {
             "data": [download.checksum(source) for source in sources],
-            "versions": [self.version, *(our_versions() if self.method == "conceptlink" else [])],
+            "versions": [self.version, *(our_versions() if self.models() else []), *shared_versions()],
             "settings": settings,
         }
 
     def models(self) -> list[str]:
-        return [self.all_settings["model"]] if self.method == "conceptlink" else []
+        return [self.all_settings["model"]] if "model" in self.all_settings else []
 
     def rough_seconds(self) -> float:
         return 20 if self.all_settings.get("outer_folds") else 8 if self.method.startswith("model2") else 1
 
     def result(self) -> Result:
-        gold, decisions, notes = [], [], []
+        gold, answers, notes = [], [], []
         for course, asked in splits(self.scenario, self.domain):
-            pairs = [row[:2] for row in asked]
+            scores, noted = self._answer(course, [row[:2] for row in asked])
             gold.append(labels(asked) == 1)
-            if self.method == "conceptlink":
-                left_out = None if self.scenario == "in" else self.domain
-                decided, noted = _ours(course, pairs, left_out, **self.all_settings)
-            else:
-                taught = course if course.known else pooled(self.domain)
-                scores, noted = _theirs(self.method, taught, pairs, self.all_settings)
-                decided = {"even": np.asarray(scores) > 0.5}
-            decisions.append(decided)
+            answers.append(np.asarray(scores) > 0.5)
             notes.append(noted)
-        truth = np.concatenate(gold)
-        answers = {rule: np.concatenate([decided[rule] for decided in decisions]) for rule in decisions[0]}
-        right = "".join(map(str, 1 * (answers["even"] == truth)))
+        truth, said = np.concatenate(gold), np.concatenate(answers)
         return {
-            # True negatives, false positives, false negatives and true positives.
-            "counts": {rule: np.bincount(2 * truth + said, minlength=4).tolist() for rule, said in answers.items()},
+            # True negatives, false positives, false negatives and true positives, at even odds.
+            "counts": {"even": np.bincount(2 * truth + said, minlength=4).tolist()},
             # For paired comparisons. It says which answers were right, and not what they were.
-            "right": right if self.scenario in ("in", "cross") else None,
+            "right": "".join(map(str, 1 * (said == truth))) if self.scenario in ("in", "cross") else None,
             "notes": notes,
         }
+
+    def _answer(self, course: Course, pairs: Sequence[Pair]) -> Answer:
+        settings = self.all_settings
+        if self.method == "conceptlink":
+            left_out = self.domain if self.domain in prelearn.DOMAINS and self.scenario != "in" else None
+            learned = replace(weights(settings["model"], left_out, bool(course.known)), refit=settings["refit"])
+            model = PrerequisiteModel(settings["model"], learned)
+            model.fit(course.concepts, shortened(course, settings["texts"]).descriptions, course.known)
+            return model.scores(pairs)["score"], {}
+        taught = course if course.known else pooled(self.domain)
+        if self.method.startswith("model1"):
+            return model1(taught, pairs, **settings)
+        if self.method.startswith("model2"):
+            from lib.b4ds.model2 import model2
+
+            return model2(taught, pairs, **settings)
+        return getattr(rules, self.method)(taught, pairs, **settings), {}
 
     def headline(self, result: Result) -> dict[str, float]:
         tn, fp, fn, tp = result["counts"]["even"]
@@ -109,41 +120,14 @@ def grid(
         raise InputError(f"there is no method {method!r}: choose from {', '.join(DEFAULTS)}")
     if unknown := settings.keys() - DEFAULTS[method].keys():
         raise InputError(f"{method} has no setting {min(unknown)!r}")
-    if unknown := set(domains) - {*prelearn.DOMAINS, *syllabi()}:
-        raise InputError(f"there is no domain {min(unknown)!r}: choose from {', '.join(prelearn.DOMAINS)}")
+    for choices in (DOMAINS.get(scenario, prelearn.DOMAINS) for scenario in scenarios):
+        if unknown := set(domains) - set(choices):
+            raise InputError(f"there is no domain {min(unknown)!r}: choose from {', '.join(choices)}")
     return [
         PairRun(method, scenario, domain, settings, label=label or method)
         for scenario in scenarios
         for domain in domains
     ]
-
-
-@cache
-def our_versions() -> list[Any]:
-    """All that decides what our model reads and learns, besides its settings and the public data."""
-    written = [[course.concepts, course.texts, course.known] for course in syllabi().values()]
-    return [our_model.VERSION, encoder.VERSION, digest(written)]
-
-
-def _ours(
-    course: Course, pairs: Sequence[Pair], left_out: str | None, model: str, texts: str, drop: Sequence[str]
-) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """Each pair's answer at even odds, at the map's cut-off, and by whether the map draws it as an arrow."""
-    fitted = our_model.PrerequisiteModel(model, weights(model, left_out, bool(course.known), tuple(drop)))
-    fitted.fit(course.concepts, view(course, texts).descriptions, course.known)
-    scores, graph, cutoff = fitted.scores(pairs)["score"].to_numpy(), fitted.concept_map(), fitted.cutoff()
-    arrows = np.array([graph.has_edge(before, concept) for concept, before in pairs], dtype=bool)
-    return {"even": scores > 0.5, "cutoff": scores > cutoff, "arrow": arrows}, {"cutoff": round(cutoff, 3)}
-
-
-def _theirs(method: str, course: Course, pairs: Sequence[Pair], settings: dict[str, Any]) -> Answer:
-    if method.startswith("model1"):
-        return model1(course, pairs, **settings)
-    if method.startswith("model2"):
-        from lib.b4ds.model2 import model2
-
-        return model2(course, pairs, **settings)
-    return getattr(rules, method)(course, pairs)
 
 
 @cache

@@ -13,27 +13,34 @@ Only `in` and `cross` ask the gold test. Except in those official files, a pair 
 | unseen | the pairs without a third of the concepts | the pairs among that third, three times |
 | seen | as many pairs as unseen, about any concepts | as unseen |
 | alcpl | no label of the domain | all of AL-CPL's pairs |
-| syllabus | no label of the subject | all pairs of a model-written syllabus |
+| lecturebank | a published fold's training rows, less those that contradict others | its test rows |
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
+import networkx as nx
 import numpy as np
 
 from conceptlink.errors import InputError
-from conceptlink.prerequisites.course import Course, Labelled, draws, folds, labels, syllabi, without
+from conceptlink.prerequisites.course import Course, Labelled, draws, folds, labels, without
 from lib.datasets import alcpl, prelearn
+from lib.datasets.maps import lecturebank
 
 Rows = Sequence[Labelled]
 FEW = 20
+# The scenarios with other domains or data than PRELEARN's.
+DOMAINS = {"lecturebank": [f"{name} {fold}" for name in lecturebank.DOMAINS for fold in range(lecturebank.FOLDS)]}
+SOURCES = {"alcpl": [alcpl.SOURCE], "lecturebank": [lecturebank.SOURCE]}
 
 
 def splits(scenario: str, domain: str) -> list[tuple[Course, Rows]]:
     """The course with the pairs that are known, and the rows to ask, for each repeat."""
-    if scenario == "syllabus":
-        return [(replace(syllabi()[domain], known=()), syllabi()[domain].known)]
+    if scenario == "lecturebank":
+        name, fold = domain.split()
+        course, test = lecturebank.load_fold(name, int(fold))
+        return [(replace(course, known=consistent(course.known)), test)]
     load = alcpl.load_domain if scenario == "alcpl" else prelearn.load_domain
     course = load(domain)
     if scenario in ("in", "cross"):
@@ -73,6 +80,17 @@ def divide(course: Course, scenario: str) -> Iterator[tuple[Rows, Rows]]:
             yield known, asked
     else:
         raise InputError(f"there is no scenario {scenario!r}")
+
+
+def consistent(rows: Rows) -> tuple[Labelled, ...]:
+    """The rows that a user could give: no pair with both labels, and no cycle. Edges towards hubs are kept first."""
+    positives, kept = nx.DiGraph([row[:2] for row in rows if row[2]]), nx.DiGraph()
+    basic = {name: positives.in_degree(name) - positives.out_degree(name) for name in positives}
+    kept.add_nodes_from(positives)
+    for concept, before in sorted(positives.edges, key=lambda edge: basic[edge[0]] - basic[edge[1]]):
+        if not nx.has_path(kept, before, concept):
+            kept.add_edge(concept, before)
+    return tuple(row for row in rows if (kept.has_edge(*row[:2]) if row[2] else not positives.has_edge(*row[:2])))
 
 
 def _elsewhere(domain: str, load: Callable[[str], Course]) -> list[Labelled]:
