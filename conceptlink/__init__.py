@@ -20,6 +20,7 @@ __all__ = ["InputError", "PrerequisiteModel", "load", "map_concepts", "save", "t
 
 # ONNX Runtime starts its telemetry as it is imported, so this must come first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 _MODULES = {
     "PrerequisiteModel": "prerequisites",

@@ -1,12 +1,23 @@
 """Pretrained models, by hub name or folder."""
 
+import hashlib
 import warnings
 from pathlib import Path
 
 from conceptlink.errors import InputError
+from conceptlink.files import cache_folder, write_atomically
 from conceptlink.progress import say
 
-SMALL_FILES = ["*config.json", "*token*.json", "modules.json", "vocab.*", "merges.txt", "*.model"]
+DEFAULT_ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
+REVISIONS = {
+    DEFAULT_ENCODER: "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+    "google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "google-bert/bert-base-multilingual-cased": "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+}
+"""The default models as they were measured. The shipped weights hold for these commits alone."""
+SMALL_FILES = ["*config*.json", "*token*.json", "modules.json", "vocab.*", "merges.txt", "*.model"]
+ENCODER_FILES = ["tokenizer.json", "modules.json", "1_Pooling/config.json", "sentence_bert_config.json"]
 WEIGHTS = ["model.safetensors", "pytorch_model.bin"]
 FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert")
 """The model types that have BERT's layers."""
@@ -17,30 +28,28 @@ def model_folder(model: str) -> Path:
     if Path(model).is_dir():
         return Path(model)
     warnings.filterwarnings("ignore", "IProgress not found")  # about notebook progress bars, which we do not use
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub import try_to_load_from_cache
 
     try:
-        config = try_to_load_from_cache(model, "config.json")
-        if isinstance(config, str) and _is_whole(Path(config).parent):
+        config = try_to_load_from_cache(model, "config.json", revision=REVISIONS.get(model))
+        if isinstance(config, str) and _is_whole(model, Path(config).parent):
             return Path(config).parent
-        say(f"Downloading {model}. This happens once.")
-        with disable_progress_bars():
-            # Weights come last, so a folder that has them has the rest. Some models, the paper's RoBERTa among them,
-            # are published only in torch's own format, which transformers reads as plain tensors.
-            for files in [SMALL_FILES, *([name] for name in WEIGHTS)]:
-                folder = Path(snapshot_download(model, allow_patterns=files))
-                if _is_whole(folder):
-                    return folder
-        raise FileNotFoundError(f"it has neither {' nor '.join(WEIGHTS)}")
+        return _download(model)
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"the model {model!r} is not a folder and could not be downloaded: {cause}") from error
 
 
 def revision(model: str) -> str:
-    """The hub commit of the copy in use, or the name of the user's folder."""
-    return model_folder(model).name
+    """The hub commit of the copy in use, or a checksum of the user's folder."""
+    folder = model_folder(model)
+    if not Path(model).is_dir():
+        return folder.name
+    checksum = hashlib.sha256()
+    for path in sorted({path for name in [*SMALL_FILES, *ENCODER_FILES, *WEIGHTS] for path in folder.glob(name)}):
+        with path.open("rb") as file:
+            checksum.update(hashlib.file_digest(file, "sha256").digest())
+    return checksum.hexdigest()[:40]
 
 
 def first_position(family: str, pad_token: int) -> int:
@@ -48,5 +57,32 @@ def first_position(family: str, pad_token: int) -> int:
     return 0 if family == "bert" else pad_token + 1
 
 
-def _is_whole(folder: Path) -> bool:
-    return any((folder / name).exists() for name in WEIGHTS)
+def _download(model: str) -> Path:
+    from huggingface_hub import HfApi, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    say(f"Downloading {model}. This happens once.")
+    # Asked first, because with no network `snapshot_download` would pass off an incomplete copy as the model.
+    commit = HfApi().model_info(model, revision=REVISIONS.get(model)).sha
+    with disable_progress_bars():
+        # Some models, the paper's RoBERTa among them, are published only in torch's own format.
+        for weights in WEIGHTS:
+            folder = Path(
+                snapshot_download(model, revision=REVISIONS.get(model), allow_patterns=[*SMALL_FILES, weights])
+            )
+            if (folder / weights).exists() and folder.name == commit:
+                write_atomically(_receipt(folder), b"")
+                return folder
+    raise FileNotFoundError(f"it has neither {' nor '.join(WEIGHTS)}")
+
+
+def _is_whole(model: str, folder: Path) -> bool:
+    """Another program may have cached a part of the model. A missing setting would silently change its vectors."""
+    needed = ENCODER_FILES if model == DEFAULT_ENCODER else ["tokenizer.json"]
+    known = all((folder / name).exists() for name in needed) if model in REVISIONS else _receipt(folder).exists()
+    return known and any((folder / name).exists() for name in WEIGHTS)
+
+
+def _receipt(folder: Path) -> Path:
+    """Says that all that the hub has of this commit was fetched."""
+    return cache_folder() / "fetched" / folder.name

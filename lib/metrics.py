@@ -22,10 +22,11 @@ def micro_f1(counts: ArrayLike) -> float:
     return macro_f1(np.sum(counts, axis=1, keepdims=True))
 
 
-def best_threshold(gold: Labels, scores: NDArray[np.floating]) -> float:
-    """The t for which `scores > t` has the highest micro F1. It reads the gold labels: a hindsight figure."""
-    values, position = np.unique(scores.ravel(), return_inverse=True)
+def best_thresholds(gold: Labels, scores: NDArray[np.floating]) -> tuple[float, float]:
+    """The lowest and the highest t of the range in which `scores > t` has the highest micro F1 against `gold`."""
+    ascending, position = np.unique(scores.ravel(), return_inverse=True)
     predicted = np.bincount(position)[::-1].cumsum()
     correct = np.bincount(position, weights=gold.ravel())[::-1].cumsum()
-    lowest_kept = values[::-1][np.argmax(correct / (predicted + gold.sum()))]
-    return float(np.nextafter(lowest_kept, -np.inf))
+    lowest_kept = len(ascending) - 1 - np.argmax(correct / (predicted + gold.sum()))
+    highest = float(np.nextafter(ascending[lowest_kept], -np.inf))
+    return (float(ascending[lowest_kept - 1]) if lowest_kept else min(highest, 0.0)), highest

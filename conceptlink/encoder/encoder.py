@@ -3,22 +3,26 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conceptlink.encoder import cache
+from conceptlink.encoder.settings import Settings, read_settings
 from conceptlink.errors import InputError
-from conceptlink.hub import model_folder
+from conceptlink.files import cache_folder
+from conceptlink.hub import DEFAULT_ENCODER, model_folder
 from conceptlink.progress import progress
 
-DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_MODEL = DEFAULT_ENCODER
 VERSION = 2
+"""Raise it whenever a text's vector changes."""
 WINDOW = 128
 MOST_WINDOWS = 4
 TEXTS_A_WRITE = 256
@@ -39,15 +43,16 @@ class Encoder:
         if not len(texts):
             return self.encode([""])[:0]
         folder = model_folder(self.model).resolve()
-        stamp = _stamp(folder)
+        with _usable(self.model):
+            settings = read_settings(folder)
+        stamp, texts = _stamp(folder), [settings.prepared(text) for text in texts]
         keys = [hashlib.sha256(f"{stamp}\n{text}".encode()).digest() for text in texts]
         known = cache.read(set(keys))
-        if missing := [(key, text) for key, text in dict(zip(keys, texts, strict=True)).items() if key not in known]:
-            embed = _load(self.model, folder, stamp)
-            with ThreadPoolExecutor(_cores()) as pool:
-                for start in progress(range(0, len(missing), TEXTS_A_WRITE), "Reading the texts"):
-                    some_keys, some_texts = zip(*missing[start : start + TEXTS_A_WRITE], strict=True)
-                    new = dict(zip(some_keys, map(np.ndarray.tobytes, pool.map(embed, some_texts)), strict=True))
+        if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+            with _usable(self.model):
+                vectors = _load(folder, stamp, settings)(list(missing.values()))
+                pairs = iter(progress(zip(missing, vectors, strict=True), "Reading the texts", len(missing)))
+                while new := {key: vector.tobytes() for key, vector in islice(pairs, TEXTS_A_WRITE)}:
                     cache.write(new)
                     known |= new
         return np.stack([np.frombuffer(known[key], dtype=np.float32) for key in keys])
@@ -61,49 +66,45 @@ def windows(ids: Sequence[int], size: int) -> list[Sequence[int]]:
     return [ids[start : start + length] for start in starts]
 
 
+def window_size(positions: int, marks: int) -> int:
+    """The tokens of a text that fit in a window, beside the marks around them. RoBERTa reserves two positions."""
+    return min(WINDOW, positions - 2) - marks
+
+
 @lru_cache(maxsize=1)
-def _load(model: str, folder: Path, stamp: str) -> Callable[[str], Vectors]:
-    """`stamp` is here so that a model changed on disk is loaded again."""
-    from tokenizers import Tokenizer
-
+def _load(folder: Path, stamp: str, settings: Settings) -> Callable[[list[str]], Iterator[Vectors]]:
+    """`stamp` names the model's prepared files in the cache, so that one changed on disk is prepared again."""
     from conceptlink.encoder.network import load_network
+    from conceptlink.encoder.tokens import Tokeniser
 
-    try:
-        pooling, config = _pooling(folder), json.loads((folder / "config.json").read_bytes())
-        tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
-        network = load_network(folder, config, pooling)
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        marked = tokenizer.encode("a")
-        opening = marked.ids[: marked.special_tokens_mask.index(0)]
-        closing = marked.ids[len(opening) + marked.special_tokens_mask.count(0) :]
-        size = min(WINDOW, config.get("max_position_embeddings", WINDOW + 2) - 2) - len(opening + closing)
-        network(marked.ids)
-    except Exception as error:  # the three libraries share no narrower class
-        raise InputError(f"the model {model!r} cannot be used as a sentence encoder: {error}") from error
+    prepared = cache_folder() / "encoders" / hashlib.sha256(stamp.encode()).hexdigest()[:16]
+    config = json.loads((folder / "config.json").read_bytes())
+    tokeniser, network = Tokeniser(folder, prepared), load_network(folder, config, settings.pooling, prepared)
+    opening, closing = tokeniser.opening, tokeniser.closing
+    size = window_size(config.get("max_position_embeddings", 2 * WINDOW), len(opening + closing))
 
-    def embed(text: str) -> Vectors:
-        ids = tokenizer.encode_batch_fast([text], add_special_tokens=False)[0].ids
-        total = np.sum([network([*opening, *window, *closing]) for window in windows(ids, size)], axis=0)
-        return total / np.linalg.norm(total)
+    def embed(texts: list[str]) -> Iterator[Vectors]:
+        tokens_of = tokeniser.for_texts(texts)
+
+        def vector(text: str) -> Vectors:
+            total = np.sum([network([*opening, *part, *closing]) for part in windows(tokens_of(text), size)], axis=0)
+            return total / np.linalg.norm(total)
+
+        with ThreadPoolExecutor(_cores()) as pool:
+            for start in range(0, len(texts), TEXTS_A_WRITE):  # so that Ctrl-C waits for few
+                yield from pool.map(vector, texts[start : start + TEXTS_A_WRITE])
 
     return embed
 
 
-def _pooling(folder: Path) -> str:
-    steps = {module["type"].rpartition(".")[2] for module in _read(folder / "modules.json", [])}
-    if others := steps - {"Transformer", "Pooling", "Normalize"}:
-        raise ValueError(f"its {min(others)} step is not supported")
-    settings = _read(folder / "1_Pooling" / "config.json", {})
-    modes = [name.split("_")[2] for name, used in settings.items() if name.startswith("pooling_mode_") and used]
-    mode = "+".join(modes) or settings.get("pooling_mode", "mean")
-    if mode not in ("cls", "mean"):
-        raise ValueError(f"its pooling is {mode}, and only cls and mean are supported")
-    return mode
-
-
-def _read(path: Path, default: Any) -> Any:
-    return json.loads(path.read_bytes()) if path.exists() else default
+@contextmanager
+def _usable(model: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # the libraries share no narrower class
+        raise InputError(f"the model {model!r} cannot be used as a sentence encoder: {error}") from error
 
 
 def _stamp(folder: Path) -> str:

@@ -1,40 +1,47 @@
 """From one window of token ids to its pooled vector.
 
-BERT and RoBERTa encoders are written out as an int8 ONNX graph straight from their weights, which takes less time
-than importing torch. Other architectures run in transformers.
+BERT and RoBERTa encoders run as an int8 ONNX graph, which is written to the cache once. Other architectures run in
+transformers.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16, in which the default model is published)
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper  # importing onnx also teaches NumPy bfloat16
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
 from conceptlink.errors import needs_extra
-from conceptlink.hub import FAMILIES, first_position
+from conceptlink.files import write_atomically
+from conceptlink.hub import FAMILIES
+
+WORDS = "embeddings.word_embeddings.weight"
 
 Network = Callable[[Sequence[int]], NDArray[np.float32]]
 
 
-def load_network(folder: Path, config: Mapping[str, Any], pooling: str) -> Network:
+def load_network(folder: Path, config: Mapping[str, Any], pooling: str, prepared: Path) -> Network:
     """The model in `folder`, with "cls" or "mean" pooling. Several threads may call it at once."""
-    is_bert = (
+    return _quantised(folder, config, pooling, prepared) if is_bert(folder, config) else _plain(folder, pooling)
+
+
+def is_bert(folder: Path, config: Mapping[str, Any]) -> bool:
+    return (
         config.get("model_type") in FAMILIES
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and (folder / "model.safetensors").exists()
     )
-    return _quantised(folder, config, pooling) if is_bert else _plain(folder, pooling)
 
 
 def _plain(folder: Path, pooling: str) -> Network:
     if not find_spec("transformers"):
-        raise needs_extra("it", "tuning")
+        raise needs_extra("a sentence encoder outside the BERT family", "tuning")
     import torch
     from transformers import AutoModel
 
@@ -48,97 +55,33 @@ def _plain(folder: Path, pooling: str) -> Network:
     return network
 
 
-def _quantised(folder: Path, config: Mapping[str, Any], pooling: str) -> Network:
-    weights = {
-        name.removeprefix("bert.").removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias"): w
-        for name, w in load_file(folder / "model.safetensors").items()
-    }
-    words = weights["embeddings.word_embeddings.weight"]
-    first = first_position(config["model_type"], config.get("pad_token_id", 1))
-    places = weights["embeddings.position_embeddings.weight"][first:].astype(np.float32)
-    places += weights["embeddings.token_type_embeddings.weight"][0].astype(np.float32)
+def _quantised(folder: Path, config: Mapping[str, Any], pooling: str, prepared: Path) -> Network:
+    weights = safe_open(folder / "model.safetensors", "numpy")
+    stored_names = {_usual_name(name): name for name in weights.keys()}  # noqa: SIM118 (it is no dict)
+    words, graph = weights.get_slice(stored_names.pop(WORDS)), prepared / f"{pooling}.onnx"
+    if not graph.exists():
+        from conceptlink.encoder.graph import Graph
+
+        layers = {name: weights.get_tensor(stored) for name, stored in stored_names.items()}
+        write_atomically(graph, Graph(layers, config).serialise(only_first=pooling == "cls"))
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # each core takes its own text, so none waits for another
     options.enable_mem_pattern = False
     onnxruntime.disable_telemetry_events()
-    graph = _Graph(weights, config).serialise(only_first=pooling == "cls")
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
+    @cache
+    def word(token: int) -> NDArray[np.float32]:
+        """The table of words is most of the model, and a bank uses little of it."""
+        return words[token : token + 1].astype(np.float32)
+
     def network(ids: Sequence[int]) -> NDArray[np.float32]:
-        tokens = words[list(ids)].astype(np.float32) + places[: len(ids)]
-        return session.run(None, {"tokens": tokens[None]})[0][0].mean(axis=0)
+        inputs = {"tokens": np.concatenate([word(token) for token in ids])[None], "positions": np.arange(len(ids))}
+        return session.run(None, inputs)[0][0].mean(axis=0)
 
     return network
 
 
-class _Graph:
-    """A BERT encoder in ONNX Runtime's fused operators. Each method adds nodes and returns its output's name."""
-
-    def __init__(self, weights: Mapping[str, np.ndarray], config: Mapping[str, Any]) -> None:
-        self.weights, self.config = weights, config
-        self.nodes: list[Any] = []
-        self.constants: list[TensorProto] = []
-
-    def serialise(self, only_first: bool) -> bytes:
-        """With `only_first`, the last layer is computed at the first token alone: CLS pooling reads no other."""
-        states = self.normalise("embeddings.LayerNorm", "tokens")
-        layers = self.config["num_hidden_layers"]
-        for number in range(layers):
-            asking = states
-            if only_first and number == layers - 1:
-                asking = self.node("Gather", states, np.array([0]), axis=1)
-            states = self.layer(f"encoder.layer.{number}", asking, states)
-        tokens, output = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("tokens", states))
-        graph = helper.make_graph(self.nodes, "encoder", [tokens], [output], self.constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
-
-    def layer(self, name: str, asking: str, states: str) -> str:
-        attended = self.node(
-            "com.microsoft.MultiHeadAttention",
-            self.dense(f"{name}.attention.self.query", asking),
-            self.dense(f"{name}.attention.self.key", states),
-            self.dense(f"{name}.attention.self.value", states),
-            num_heads=self.config["num_attention_heads"],
-        )
-        mixed = self.node("Add", self.dense(f"{name}.attention.output.dense", attended), asking)
-        mixed = self.normalise(f"{name}.attention.output.LayerNorm", mixed)
-        inner = self.widen(f"{name}.intermediate.dense", mixed)
-        return self.normalise(
-            f"{name}.output.LayerNorm", self.node("Add", self.dense(f"{name}.output.dense", inner), mixed)
-        )
-
-    def dense(self, name: str, states: str) -> str:
-        weight, bias = self.parameters(name)
-        return self.multiply(states, weight, "", bias)
-
-    def widen(self, name: str, states: str) -> str:
-        """A few tokens are twenty times the size of the rest here, so each token is rounded on its own scale."""
-        weight, bias = self.parameters(name)
-        sizes = self.node("ReduceMax", self.node("Abs", states), axes=[-1])
-        product = self.node("Mul", self.multiply(self.node("Div", states, sizes), weight), sizes)
-        return self.node("com.microsoft.BiasGelu", product, bias)
-
-    def multiply(self, states: str, weight: np.ndarray, *zero_and_bias: str | np.ndarray) -> str:
-        # Seven bits, because without VNNI instructions sums of eight-bit products saturate.
-        scale = np.maximum(np.abs(weight).max(axis=1), np.float32(1e-12)) / np.float32(63)
-        rounded = np.rint(weight.T / scale).astype(np.int8)
-        return self.node("com.microsoft.DynamicQuantizeMatMul", states, rounded, scale, *zero_and_bias)
-
-    def normalise(self, name: str, states: str) -> str:
-        epsilon = self.config.get("layer_norm_eps", 1e-12)
-        return self.node("LayerNormalization", states, *self.parameters(name), epsilon=epsilon)
-
-    def parameters(self, name: str) -> list[np.ndarray]:
-        return [self.weights[f"{name}.{part}"].astype(np.float32) for part in ("weight", "bias")]
-
-    def node(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        domain, _, kind = operator.rpartition(".")
-        self.nodes.append(helper.make_node(kind, names, [f"node{len(self.nodes)}"], domain=domain, **attributes))
-        return self.nodes[-1].output[0]
-
-    def constant(self, value: np.ndarray) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
+def _usual_name(name: str) -> str:
+    return name.removeprefix("bert.").removeprefix("roberta.").replace(".gamma", ".weight").replace(".beta", ".bias")

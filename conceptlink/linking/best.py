@@ -43,7 +43,13 @@ class Best(Linker):
     def _assemble(self, epochs: int) -> None:
         self.fast = Fast(self.seed, self.model)
         # On the development banks the top half of the model learns as well as all of it, in under half the time.
-        training: dict[str, Any] = {"tuned_layers": 6, "epochs": epochs, "learning_rate": 1e-4, "schedule": True}
+        training: dict[str, Any] = {
+            "tuned_layers": 6,
+            "epochs": epochs,
+            "learning_rate": 1e-4,
+            "schedule": True,
+            "fitted": None,
+        }
         self.prompt = PTMLTC(self.seed, self.prompt_model, self.max_tokens, **training)
         self.heard: dict[str, np.ndarray] = {}
 

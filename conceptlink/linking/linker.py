@@ -64,6 +64,10 @@ class Linker(ABC):
         """What `linker(name, **settings)` needs to make this method again."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    def versions(self) -> dict[str, int]:
+        """The versions of the method and of all the code that it shares with others. They key its stored runs."""
+        return {"method": self.version}
+
     def models(self) -> list[str]:
         """The pretrained models that this method reads."""
         return [name for setting, name in self.settings().items() if setting.endswith("model") and name]

@@ -5,9 +5,11 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from conceptlink.bank import Labels
 from conceptlink.errors import InputError
 from conceptlink.linking.tuning.trainer import FineTuned, Tokens
 
@@ -95,6 +97,11 @@ class PTMLTC(FineTuned):
 
     def _vocabulary(self) -> set[int]:
         return {token for name in self.names for token in name}
+
+    def _lowest_loss(self, labels: Labels) -> float:
+        """An exercise's k concepts can at best have p = 1/k each, and so a score of 1 / (k + 1)."""
+        concepts = labels.sum(axis=1)
+        return float(np.mean(concepts * np.log(concepts + 1)))
 
     def _head(self) -> nn.Module:
         return NameHead(self.pretrained.network, self.names)

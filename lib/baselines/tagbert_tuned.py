@@ -1,21 +1,18 @@
-"""TagBert with a fair chance. Notebook 04 shows how these settings were chosen on development banks."""
+"""TagBert with a recipe of our own. Notebook 04 shows how its settings were chosen on development banks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from conceptlink.linking.tuning.trainer import Tokens
-from lib.baselines.tagbert import TagBert
+from conceptlink.linking.tuning.trainer import FineTuned, Tokens
+from lib.baselines.tagbert import linear_head
 
 
 @dataclass
-class TunedTagBert(TagBert):
+class TunedTagBert(FineTuned):
     """Reads the mean of the word states instead of [CLS], and trains its new head faster than the model under it."""
-
-    paper_thresholds: ClassVar[Mapping[int, float]] = {}
 
     epochs: int = 10
     learning_rate: float = 1e-4
@@ -24,6 +21,9 @@ class TunedTagBert(TagBert):
     tuned_layers: int | None = 4
     ratio: float = 0.7
     head_rate: float = 2e-3
+
+    def _head(self) -> nn.Module:
+        return linear_head(self)
 
     def _head_rate(self) -> float:
         return self.head_rate

@@ -8,7 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from conceptlink.linking.tuning.trainer import FineTuned, Tokens
+from conceptlink.linking.tuning.trainer import Tokens
+from lib.baselines.classifier import Classifier
 
 WIDTHS, FILTERS, DROPOUT = (3, 4, 5), 100, 0.5  # Kim (2014); the paper gives none
 
@@ -33,7 +34,7 @@ class Convolutions(nn.Module):
 
 
 @dataclass
-class TextCNN(FineTuned):
+class TextCNN(Classifier):
     paper_thresholds: ClassVar[Mapping[int, float]] = {1: 0.10, 5: 0.08}
 
     def _head(self) -> nn.Module:

@@ -4,11 +4,13 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+from scipy.special import entr
 from torch import Tensor, nn
 
 from conceptlink.bank import Bank, Labels
@@ -18,6 +20,11 @@ from conceptlink.linking.tuning.kernels import best_device, has_bfloat16
 from conceptlink.linking.tuning.pretrained import DEFAULT_MODELS, language_of, load_pretrained
 from conceptlink.linking.tuning.transformer import Transformer
 from conceptlink.progress import progress
+
+VERSION = 1
+"""Raise it whenever training changes for every method."""
+WARM_UP = 0.1
+"""The share of the steps over which a `schedule` raises the learning rate."""
 
 Tokens = tuple[int, ...]
 
@@ -44,6 +51,13 @@ class FineTuned(Linker):
     """Multiply matrices in bfloat16 where the hardware can. Weights and the optimiser stay float32."""
     ratio: float = 0.8
     """The `support` rule keeps the concepts that score at least this share of the top score."""
+    fitted: float | None = None
+    """If set, go on after `epochs` until an epoch's `excess` loss is at most this."""
+    most_steps: int = 1000
+    """No further epoch begins for the sake of `fitted` after this many steps."""
+
+    def versions(self) -> dict[str, int]:
+        return super().versions() | {"trainer": VERSION}
 
     @abstractmethod
     def _head(self) -> nn.Module:
@@ -63,6 +77,19 @@ class FineTuned(Linker):
 
     def _head_rate(self) -> float:
         return self.learning_rate
+
+    def _prepare(self, support: Bank) -> None:
+        """Set the head's starting point."""
+
+    def _lowest_loss(self, labels: Labels) -> float:
+        """The loss of perfect scores."""
+        return 0.0
+
+    def excess(self, loss: float, labels: Labels) -> float:
+        """Where a loss lies between the lowest possible (0) and that of scoring each concept by its frequency (1)."""
+        frequencies, lowest = labels.mean(axis=0), self._lowest_loss(labels)
+        constant = float((entr(frequencies) + entr(1 - frequencies)).sum())
+        return (loss - lowest) / (constant - lowest) if constant > lowest else 0.0
 
     def _backward(self, texts: Sequence[Tokens], labels: Tensor) -> Tensor:
         """Add the batch's gradients, and return its loss: the paper's Equation 4."""
@@ -87,12 +114,25 @@ class FineTuned(Linker):
     def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
         if self.epochs and not support.labels.any():
             raise InputError("fine-tuning needs tagged exercises; the method 'fast' works without any")
+        if self.schedule and self.fitted is not None:
+            raise InputError("a schedule needs a fixed number of epochs: it cannot go with `fitted`")
         self._load(language_of([*support.texts, *untagged]))
-        texts = self.tokenise(support.texts)
-        self._build(sorted(self._vocabulary().union(*texts)))
+        self._build(sorted(self._vocabulary().union(*self.tokenise(support.texts))))
         self.positive_weight = float((~support.labels).sum() / support.labels.sum()) if self.balanced else 1.0
-        if self.epochs:
-            self._train(texts, torch.tensor(support.labels, dtype=torch.float32, device=self.device))
+        self._prepare(support)
+        for loss in progress(self.training(support), "Training, in epochs") if self.epochs else []:
+            self.losses.append(loss)
+            if self._is_done(support):
+                break
+        self.transformer.remembered.clear()
+
+    def _is_done(self, support: Bank) -> bool:
+        """The stopping rule. It reads only the support set."""
+        if len(self.losses) < self.epochs:
+            return False
+        if self.fitted is None or len(self.losses) * self.steps_an_epoch(support) >= self.most_steps:
+            return True
+        return self.excess(self.losses[-1], support.labels) <= self.fitted
 
     def _load(self, language: str) -> None:
         self.language = language
@@ -110,30 +150,36 @@ class FineTuned(Linker):
     def _trained(self) -> dict[str, nn.Parameter]:
         return {name: weight for name, weight in self.network.named_parameters() if weight.requires_grad}
 
-    def _train(self, texts: list[Tokens], labels: Tensor) -> None:
+    def steps_an_epoch(self, support: Bank) -> int:
+        return math.ceil(len(support) / self.batch_size)
+
+    def training(self, support: Bank) -> Iterator[float]:
+        """Train one more epoch each time, and give its mean loss. The model can score in between."""
+        texts = self.tokenise(support.texts)
+        labels = torch.tensor(support.labels, dtype=torch.float32, device=self.device)
         rates = [self.learning_rate, self._head_rate()]
         parts = zip(self.network, rates, strict=True)
         optimiser = torch.optim.Adam([{"params": part.parameters(), "lr": rate} for part, rate in parts], fused=True)
-        steps = self.epochs * math.ceil(len(texts) / self.batch_size)
-        losses = []
-        self.network.train()
-        for step, rows in enumerate(progress(self.batches(len(texts)), "training", steps)):
-            if self.schedule:
-                share = min((step + 1) / math.ceil(steps / 10), (steps - step) / (0.9 * steps), 1)
+        step = count()
+        for batches in self.shuffled(len(texts)):
+            losses = []
+            self.network.train()
+            for rows in batches:
+                share = _rise_and_fall(next(step), self.epochs * len(batches)) if self.schedule else 1
                 for group, rate in zip(optimiser.param_groups, rates, strict=True):
                     group["lr"] = rate * share
-            losses.append(self._backward([texts[row] for row in rows], labels[rows]))
-            optimiser.step()
-            optimiser.zero_grad()
-        self.network.eval()
-        self.losses = torch.stack(losses).view(self.epochs, -1).mean(dim=1).tolist()
+                losses.append(self._backward([texts[row] for row in rows], labels[rows]))
+                optimiser.step()
+                optimiser.zero_grad()
+            self.network.eval()
+            yield torch.stack(losses).mean().item()
 
-    def batches(self, exercises: int) -> Iterator[list[int]]:
-        """The rows of each training step, shuffled anew each epoch."""
+    def shuffled(self, exercises: int) -> Iterator[list[list[int]]]:
+        """For each epoch without end, the rows of each of its steps."""
         random = np.random.RandomState(self.seed)
-        for _ in range(self.epochs):
+        while True:
             order = random.permutation(exercises).tolist()
-            yield from (order[start : start + self.batch_size] for start in range(0, exercises, self.batch_size))
+            yield [order[start : start + self.batch_size] for start in range(0, exercises, self.batch_size)]
 
     @torch.no_grad()
     def logits(self, texts: Sequence[str]) -> np.ndarray:
@@ -160,3 +206,8 @@ class FineTuned(Linker):
         self._build(facts["vocabulary"])
         for name, weight in self._trained().items():
             weight.data.copy_(torch.tensor(weights[name]))
+
+
+def _rise_and_fall(step: int, steps: int) -> float:
+    """The share of the full learning rate at this step."""
+    return min((step + 1) / math.ceil(round(steps * WARM_UP, 6)), (steps - step) / ((1 - WARM_UP) * steps), 1)

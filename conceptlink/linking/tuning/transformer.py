@@ -143,7 +143,6 @@ class Transformer(nn.Module):
     def train(self, mode: bool = True) -> "Transformer":
         super().train(mode)
         self.layers[: self.frozen or 0].eval()
-        self.remembered = {}
         return self
 
     def _pack(self, texts: Sequence[tuple[int, ...]]) -> Packing:
