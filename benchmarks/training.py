@@ -5,6 +5,7 @@ Each is timed in a process of its own, once its model is loaded.
 """
 
 import time
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ import torch.nn.functional as F
 from benchmarks.report import cold, is_quick, peak_gigabytes, report
 from conceptlink.bank import Bank
 from conceptlink.linking.ptmltc import PTMLTC, TEMPLATES
-from conceptlink.linking.tuning.pretrained import DEFAULT_MODELS, Pretrained, load_pretrained
+from conceptlink.linking.tuning.pretrained import Pretrained, load_pretrained
+from conceptlink.language import DEFAULT_MODELS
 from lib import datasets
 from lib.metrics import count, micro_f1
 from lib.study.linking import episode_of
@@ -35,7 +37,7 @@ def plain(pretrained: Pretrained, template: str, support: Bank, query: Bank) -> 
 
     torch.manual_seed(0)
     optimiser = torch.optim.Adam(network.train().parameters(), lr=settings.learning_rate)
-    for rows in settings.batches(len(support)):
+    for rows in chain.from_iterable(islice(settings.shuffled(len(support)), settings.epochs)):
         batch = support.take(rows)
         F.binary_cross_entropy_with_logits(logits(batch.texts), torch.tensor(batch.labels).float()).backward()
         optimiser.step()

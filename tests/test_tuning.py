@@ -10,7 +10,7 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer
 from conceptlink.bank import Bank
 from conceptlink.errors import InputError
 from conceptlink.linking.tuning.kernels import dropout
-from conceptlink.linking.tuning.pretrained import language_of
+from conceptlink.language import language_of
 from conceptlink.linking.tuning.transformer import Packing, Transformer
 from lib.baselines import linker
 from lib.baselines.textcnn import Convolutions

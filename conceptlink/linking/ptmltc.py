@@ -82,7 +82,10 @@ class PTMLTC(FineTuned):
         before, after = template.split("[MASK]")
         self.before, self.after = self.pretrained.tokens([before.rstrip(), after])
         # RoBERTa spells a word differently after a space.
-        self.names = [self._spell(" " * before.endswith(" ") + concept) for concept in self.concepts]
+        self.names = [self._spell(" " * before.endswith(" ") + name) for name in self._names()]
+
+    def _names(self) -> Sequence[str]:
+        return self.concepts
 
     def _spell(self, name: str) -> list[int]:
         tokenizer = self.pretrained.tokenizer

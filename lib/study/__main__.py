@@ -7,26 +7,35 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from conceptlink.errors import InputError
 from conceptlink.progress import say
+from lib.datasets.own import adopt
 from lib.study.folders import ROOT, output_root
 from lib.study.run import digest
-from lib.study.runner.notebooks import Notebook, read_profile
+from lib.study.runner.notebooks import Notebook
+from lib.study.runner.parameters import read_profile
 from lib.study.runner.verify import verify
 from lib.study.schedule import missing, prepare
 from lib.study.store import Store
+
+TAGGING = ["01", "02", "03", "04", "05", "06", "08"]
+"""The notebooks that `--bank` applies to."""
+EPISODES_ON_OWN_BANK = 3
 
 
 def parser() -> argparse.ArgumentParser:
     epilog = "./run_all.sh --test lints, type-checks and tests; ./run_all.sh --lab opens JupyterLab."
     options = argparse.ArgumentParser("./run_all.sh", description=__doc__, epilog=epilog)
     add = options.add_argument
-    add("notebooks", nargs="*", metavar="NUMBER", help="only these notebooks, such as 03 06")
+    add("numbers", nargs="*", metavar="NUMBER", help="only these notebooks, such as 03 06")
     add("--profile", default="cpu", help="cpu (default), paper, smoke, or a YAML file")
     add("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="override a parameter (YAML)")
+    add("--bank", type=Path, metavar="FILE", help="run the tagging notebooks on your labelled file, into out/STEM/")
+    add("--episodes", type=int, metavar="N", help=f"with --bank (default: {EPISODES_ON_OWN_BANK})")
     add("--fresh", action="store_true", help="compute every run again; a restart goes on where it stopped")
     add("--verify", type=int, metavar="N", help="compute N stored runs again; fail if they disagree")
     add("--only", default="", metavar="WORDS", help="with --verify, draw from runs like 'method=ptmltc shots=1'")
@@ -36,15 +45,11 @@ def parser() -> argparse.ArgumentParser:
 
 
 def study(arguments: argparse.Namespace) -> bool:
-    notebooks = _choose(arguments.notebooks)
-    profile = read_profile(arguments.profile)
-    overrides = {name: yaml.safe_load(value) for name, value in arguments.p}
-    parameters = {name for notebook in Notebook.all() for name in (notebook.name, *notebook.defaults)}
-    if unknown := (set(profile) - parameters) | set(overrides).difference(*(n.defaults for n in notebooks)):
-        raise InputError(f"none of these notebooks has the parameter {min(unknown)!r}")
-    changes = {notebook: notebook.changes(profile, overrides) for notebook in notebooks}
-
-    name = Path(arguments.profile).stem + "-custom" * bool(overrides)
+    if arguments.only and arguments.verify is None:
+        raise InputError("--only goes with --verify")
+    notebooks = _choose(arguments.numbers or (TAGGING if arguments.bank else []))
+    changes = _changes(notebooks, arguments)
+    name = arguments.bank.stem if arguments.bank else Path(arguments.profile).stem + "-custom" * bool(arguments.p)
     committed = name == "cpu" and not any(changes.values())
     os.environ["CONCEPTLINK_OUT"] = str(ROOT if committed else ROOT / "out" / name)
     if arguments.scheduler:
@@ -69,6 +74,27 @@ def study(arguments: argparse.Namespace) -> bool:
         shutil.rmtree(marks, ignore_errors=True)
     say(f"Notebooks, tables and figures are under {output_root()}.")
     return True
+
+
+def _changes(notebooks: Sequence[Notebook], arguments: argparse.Namespace) -> dict[Notebook, dict[str, Any]]:
+    """Each notebook's parameters under the profile, then the reader's own bank, then `-p`."""
+    profile, overrides = read_profile(arguments.profile), {name: yaml.safe_load(value) for name, value in arguments.p}
+    parameters = {name for notebook in Notebook.all() for name in (notebook.name, *notebook.defaults)}
+    if unknown := (set(profile) - parameters) | set(overrides).difference(*(n.defaults for n in notebooks)):
+        raise InputError(f"none of these notebooks has the parameter {min(unknown, key=str)!r}")
+    changes = {notebook: notebook.changes(profile, overrides) for notebook in notebooks}
+    if not arguments.bank:
+        if arguments.episodes is not None:
+            raise InputError("--episodes goes with --bank. For the public banks, use -p, as in -p episodes 3")
+        return changes
+    if others := [notebook.name for notebook in notebooks if notebook.name[:2] not in TAGGING]:
+        raise InputError(f"--bank does not apply to {others[0]}: choose from {' '.join(TAGGING)}")
+    if arguments.scheduler:
+        raise InputError("--bank does not go with --scheduler: your file is not sent to other machines")
+    shots = max(k for notebook in notebooks for k in (notebook.defaults | changes[notebook]).get("shots", [1]))
+    episodes = EPISODES_ON_OWN_BANK if arguments.episodes is None else arguments.episodes
+    own = read_profile("bank", bank=adopt(arguments.bank, shots), episodes=episodes)
+    return {notebook: notebook.changes(profile, own, overrides) for notebook in notebooks}
 
 
 def _choose(numbers: Sequence[str]) -> list[Notebook]:

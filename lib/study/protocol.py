@@ -1,13 +1,24 @@
-"""The fine-tuned runs of the study. Notebooks 03 to 06 and 08 share them, so their grids are stated once."""
+"""What notebooks 03 to 06 and 08 share: the defaults of the committed study, and its grids of fine-tuned runs."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lib.study.linking import grid
-from lib.study.run import Run
+from conceptlink.language import DEFAULT_MODELS
+from conceptlink.linking.tuning.trainer import FineTuned
+from lib.baselines import linker
+from lib.study.linking import Linking, grid
 
-BERT = {"zh": "google-bert/bert-base-chinese", "en": "google-bert/bert-base-uncased"}
-BASELINES = ["textcnn", "tagbert", "bertfgm", "tagbert_tuned"]
+SHOTS = [1, 5]
+BERT = DEFAULT_MODELS
+MAX_TOKENS = 128
+"""The paper's limit is 512. Exercises are cut short to save time."""
+PROMPT_EPISODES = {"ds408": 10, "gate": 2}
+BASELINE_EPISODES = {"ds408": 1}
+"""Of the paper's three baselines, which take about ten epochs to fit."""
+MULTI_LABEL_EPISODES = {"dbe_kt22": 2, "baidu_history": 1}
+MOST_QUERIES = 300
+"""On the multi-label banks."""
+BASELINES = ["textcnn", "tagbert", "bertfgm"]
 
 
 def fine_tuned(
@@ -17,17 +28,19 @@ def fine_tuned(
     models: Mapping[str, str],
     max_tokens: int,
     **options: Any,
-) -> list[Run]:
-    """Each method on `episodes[bank]` episodes of each bank, with the model of the bank's language."""
+) -> list[Linking]:
+    """Each method on `episodes[bank]` episodes of each bank. One that tunes BERT gets that of the bank's language."""
     runs = []
     for bank, count in episodes.items():
         for method in methods:
-            model = {"prompt_model" if method == "best" else "model": models}
-            runs += grid([bank], method, shots, count, max_tokens=max_tokens, **{**model, **options})
+            bert = {"model": models, "max_tokens": max_tokens} if isinstance(linker(method), FineTuned) else {}
+            runs += grid([bank], method, shots, count, **{**bert, **options})
     return runs
 
 
-def development(method: str, cells: Sequence[tuple[str, int]], label: str | None = None, **settings: Any) -> list[Run]:
+def development(
+    method: str, cells: Sequence[tuple[str, int]], label: str | None = None, **settings: Any
+) -> list[Linking]:
     """Small runs for choosing settings: for each (development bank, shots), 20 concepts and up to 150 queries."""
-    settings = {"model": BERT, "max_tokens": 128, "ratio": 1.0, **settings}
-    return [run for bank, k in cells for run in grid([bank], method, [k], 1, label, 150, 20, **settings)]
+    settings = {"model": BERT, "max_tokens": MAX_TOKENS, "ratio": 1.0, **settings}
+    return [run for bank, k in cells for run in grid([bank], method, [k], 1, label, queries=150, ways=20, **settings)]

@@ -16,6 +16,7 @@ from conceptlink.files import write_atomically
 from conceptlink.progress import say
 from lib.study.folders import ROOT, output_root
 from lib.study.run import FORMAT, Record, Run, digest
+from lib.study.runner.rekeying import former_key
 
 
 @dataclass(frozen=True)
@@ -33,18 +34,20 @@ class Store:
 
     def read(self, run: Run) -> Record | None:
         """The run's record. A damaged one is reported, and counts as missing."""
-        return next((record for _, record in self._copies(run)), None)
+        found = next((record for _, record in self._copies(run.task, run.key)), None)
+        return found or ((key := former_key(run)) and self._move(key, run)) or None
 
     def scores(self, run: Run) -> np.ndarray:
         """A fine-tuned run's score matrix: a row for each query exercise of its episode, in order."""
-        for path, record in self._copies(run):
+        self.read(run)  # it may still lie under its former key
+        for path, record in self._copies(run.task, run.key):
             if "scores" in record:
                 return np.load(path.with_name(record["scores"]), allow_pickle=False)
         raise InputError(f"no score matrix is stored for {run}")
 
     def write(self, run: Run, record: Record) -> None:
         """Keep what `run.measure()` returned."""
-        path = _path(self.folder, run)
+        path = _path(self.folder, run.task, run.key)
         record = {**record, "result": dict(record["result"])}
         with FileLock(self.folder / ".lock"):
             outdated = set(path.parent.glob(f"{path.stem}.*.npy"))
@@ -61,14 +64,25 @@ class Store:
             for matrix in outdated:
                 matrix.unlink()
 
-    def _copies(self, run: Run) -> Iterator[tuple[Path, Record]]:
+    def _move(self, key: str, run: Run) -> Record | None:
+        """Give the record under an earlier `key`, if there is one, to this run."""
+        for path, record in self._copies(run.task, key):
+            matrix = path.with_name(record.pop("scores", path.name))
+            scores = {"scores": np.load(matrix, allow_pickle=False)} if matrix != path else {}
+            self.write(run, record | {"identity": run.identity(), "result": record["result"] | scores})
+            for file in {path, matrix} if path.is_relative_to(self.folder) else []:
+                file.unlink(missing_ok=True)
+            return self.read(run)
+        return None
+
+    def _copies(self, task: str, key: str) -> Iterator[tuple[Path, Record]]:
         for folder in filter(None, (self.folder, self.fallback)):
-            if (path := _path(folder, run)).exists() and (record := _open(path)):
+            if (path := _path(folder, task, key)).exists() and (record := _open(path)):
                 yield path, record
 
 
-def _path(folder: Path, run: Run) -> Path:
-    return folder / run.task / f"{run.key}.json"
+def _path(folder: Path, task: str, key: str) -> Path:
+    return folder / task / f"{key}.json"
 
 
 def _matrix_name(path: Path, content: bytes) -> str:

@@ -1,6 +1,5 @@
 """Choosing and loading a masked language model."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,12 +9,6 @@ import torch
 
 from conceptlink.errors import InputError, needs_extra
 from conceptlink.hub import FAMILIES, first_position, model_folder
-
-DEFAULT_MODELS = {
-    "zh": "google-bert/bert-base-chinese",
-    "en": "google-bert/bert-base-uncased",
-    "other": "google-bert/bert-base-multilingual-cased",
-}
 
 
 @dataclass(frozen=True)
@@ -57,13 +50,3 @@ def load_pretrained(model: str) -> Pretrained:
         return Pretrained(AutoTokenizer.from_pretrained(folder), network, has_word_head=not report["missing_keys"])
     except (OSError, ValueError) as error:
         raise InputError(f"the model {model!r} cannot be used: {error}") from error
-
-
-def language_of(texts: Sequence[str]) -> str:
-    """One of zh, en and other: enough to choose a default model and a template."""
-    sample = " ".join(text[:300] for text in texts[:: len(texts) // 1000 + 1]).lower()
-    words = re.findall(r"[^\W\d_一-鿿]{2,}", sample)
-    if len(re.findall(r"[一-鿿]", sample)) > len(words):
-        return "zh"
-    common = {"the", "of", "and", "what", "which", "that", "with", "how", "for", "from", "are", "this"}
-    return "en" if sum(word in common for word in words) >= 0.05 * len(words) else "other"

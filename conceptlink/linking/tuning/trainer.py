@@ -15,9 +15,10 @@ from torch import Tensor, nn
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.errors import InputError
+from conceptlink.language import DEFAULT_MODELS, language_of
 from conceptlink.linking.linker import Linker, Scores, near_top
 from conceptlink.linking.tuning.kernels import best_device, has_bfloat16
-from conceptlink.linking.tuning.pretrained import DEFAULT_MODELS, language_of, load_pretrained
+from conceptlink.linking.tuning.pretrained import load_pretrained
 from conceptlink.linking.tuning.transformer import Transformer
 from conceptlink.progress import progress
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from conceptlink.bank import Labels
+from conceptlink.errors import InputError
 from conceptlink.linking.linker import Linker, near_top
 from lib import datasets
 from lib.baselines import linker
@@ -139,6 +140,8 @@ def by_number(gold: Labels, chosen: Labels) -> list[dict[str, float]]:
 
 
 def _for_language(value: Any, language: str) -> Any:
+    if isinstance(value, Mapping) and not value.keys() & {language, "other"}:
+        raise InputError(f"{dict(value)} has no entry for the language {language!r}, and none for 'other'")
     return value.get(language, value.get("other")) if isinstance(value, Mapping) else value
 
 

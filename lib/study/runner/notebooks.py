@@ -6,27 +6,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import nbformat
 import papermill
-import yaml
 
 from conceptlink.errors import InputError
 from conceptlink.files import write_atomically
 from lib.study.folders import ROOT
 from lib.study.run import Run
+from lib.study.runner.parameters import check
 
 FOLDER = ROOT / "notebooks"
-
-
-def read_profile(name: str) -> dict[str, Any]:
-    """A parameter file, by name or path. A key that is a notebook's name holds parameters for that notebook alone."""
-    path = Path(name) if name.endswith((".yaml", ".yml")) else FOLDER / "profiles" / f"{name}.yaml"
-    try:
-        return dict(yaml.safe_load(path.read_bytes()) or {})
-    except (OSError, ValueError, TypeError, yaml.YAMLError) as error:
-        raise InputError(f"the profile {name!r} cannot be read: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -42,18 +34,33 @@ class Notebook:
         return self.path.stem
 
     @cached_property
-    def defaults(self) -> dict[str, Any]:
-        """What the `parameters` cell sets."""
+    def parameters_cell(self) -> dict[str, Any]:
         return self._evaluate("parameters", {})
 
-    def changes(self, profile: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-        """The parameters of this notebook that differ from its defaults."""
-        given = {**profile, **profile.get(self.name, {}), **overrides}
-        return {name: given[name] for name, default in self.defaults.items() if given.get(name, default) != default}
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """What the `parameters` cell sets."""
+        names = self.parameters_cell.items()
+        return {name: value for name, value in names if name[0] != "_" and not isinstance(value, ModuleType)}
+
+    def changes(self, *profiles: Mapping[str, Any]) -> dict[str, Any]:
+        """The parameters of this notebook that differ from its defaults, checked. A later profile overrules."""
+        given: dict[str, Any] = {}
+        for profile in profiles:
+            own = profile.get(self.name, {})
+            if not isinstance(own, Mapping) or not own.keys() <= self.defaults.keys():
+                raise InputError(
+                    f"under {self.name}, a profile may set only {', '.join(self.defaults)}; it has {own!r}"
+                )
+            given |= {name: value for name, value in {**profile, **own}.items() if name in self.defaults}
+        for name, value in given.items():
+            check(name, value, self.defaults[name], self.parameters_cell.get("__annotations__", {}).get(name))
+        return {name: value for name, value in given.items() if value != self.defaults[name]}
 
     def runs(self, changes: Mapping[str, Any]) -> list[Run]:
         """The runs that its cells tagged `grid` build."""
-        return list(_runs_in(self._evaluate("grid", {**self.defaults, **changes})))
+        names = self._evaluate("grid", {**self.parameters_cell, **changes})
+        return list(_runs_in([value for name, value in names.items() if name[0] != "_"]))
 
     def execute(self, changes: Mapping[str, Any], folder: Path) -> None:
         """Run it in a fresh kernel, and write it to `folder` if every cell succeeds."""
@@ -82,7 +89,7 @@ class Notebook:
         for cell in nbformat.read(self.path, as_version=4).cells:
             if tag in cell.metadata.get("tags", ()):
                 exec(compile(cell.source, self.name, "exec"), names)
-        return {name: value for name, value in names.items() if not name.startswith("_")}
+        return names
 
 
 def _runs_in(value: Any) -> Iterator[Run]:

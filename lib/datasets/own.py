@@ -1,0 +1,45 @@
+"""The reader's own labelled file, for `./run_all.sh --bank FILE`. Its name as a bank is the file's name.
+
+The command names the file to the notebooks' kernels in the variable CONCEPTLINK_BANK.
+"""
+
+import json
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from conceptlink.bank import Bank
+from conceptlink.course.reading import read_bank
+from conceptlink.errors import InputError
+from conceptlink.progress import say
+from lib.datasets.exercises import assemble
+
+VARIABLE = "CONCEPTLINK_BANK"
+
+
+def adopt(file: Path, shots: int) -> str:
+    """Make the file a bank for episodes of up to `shots`, say what that leaves out, and give its name."""
+    least = shots + 1  # one is left to ask about
+    whole, kept = _read(str(file.resolve()), 1), _read(str(file.resolve()), least)
+    counts = dict(zip(whole.concepts, whole.labels.sum(axis=0).tolist(), strict=True))
+    rare = ", ".join(f"{name} ({count})" for name, count in counts.items() if count < least)
+    too_rare = f"{shots} shots need {least} exercises a concept. Too rare, and left out: {rare}."
+    if len(kept.concepts) < 2:
+        advice = f" {too_rare} Tag more rows, or take fewer shots with -p shots '[1]'." if rare else ""
+        raise InputError(f"{file} has too few concepts to study.{advice}")
+    say(f"{file.name}: {len(kept)} distinct tagged exercises on {len(kept.concepts)} concepts. {too_rare * bool(rare)}")
+    os.environ[VARIABLE] = json.dumps([str(file.resolve()), least])
+    return file.name
+
+
+def own_bank(name: str) -> Bank | None:
+    """The adopted bank, if it has this name."""
+    path, least = json.loads(os.environ.get(VARIABLE, '["", 0]'))
+    return _read(path, least) if path and Path(path).name == name else None
+
+
+@cache
+def _read(path: str, least: int) -> Bank:
+    bank = read_bank(Path(path))
+    return replace(assemble(zip(bank.texts, bank.tags, strict=True), least), descriptions=bank.descriptions)

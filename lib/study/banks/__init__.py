@@ -1,1 +1,0 @@
-"""Runs that describe a bank and its episodes, for notebooks 01 and 02."""
