@@ -14,7 +14,7 @@ from conceptlink.linking.linker import Scores
 from conceptlink.linking.tuning.trainer import FineTuned
 from lib.metrics import best_thresholds
 
-FITTED = 0.2
+FITTED = 0.15
 """The stopping rule's bound on the excess loss. Notebook 04 shows how it and the tie-break were chosen."""
 MOST_CENTRED = 32
 """This many support exercises show where the untrained logits lie."""
