@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlink.errors import InputError
+from conceptlink.texts import as_texts
 
 Labels = NDArray[np.bool_]
 """One row an exercise, one column a concept."""
@@ -24,6 +25,8 @@ class Bank:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     edges: tuple[tuple[str, str], ...] = ()
     """Pairs (concept, its prerequisite or its parent), where the source has them."""
+    parents: Mapping[str, str] = field(default_factory=dict)
+    """The broader topic of each concept that has one. A parent need not be a concept, and may have a parent itself."""
 
     def __post_init__(self) -> None:
         if self.labels.shape != (len(self.texts), len(self.concepts)):
@@ -39,8 +42,10 @@ class Bank:
         concepts: Sequence[str] | None = None,
         descriptions: Mapping[str, str] | None = None,
         edges: Sequence[tuple[str, str]] = (),
+        parents: Mapping[str, str] | None = None,
     ) -> Self:
         """Build a bank from each exercise's concept names. `concepts` defaults to all the names, sorted."""
+        texts = as_texts(texts)
         if any(isinstance(row, str) for row in tags):
             raise InputError("give each exercise a list of concepts, such as ['stack'], not a string")
         names = tuple(sorted({tag for row in tags for tag in row}) if concepts is None else concepts)
@@ -50,7 +55,7 @@ class Bank:
             if unknown := [tag for tag in row if tag not in column]:
                 raise InputError(f"exercise {i + 1} is tagged {unknown[0]!r}, which is not among the concepts")
             labels[i, [column[tag] for tag in row]] = True
-        return cls(tuple(texts), names, labels, dict(descriptions or {}), tuple(edges))
+        return cls(tuple(texts), names, labels, dict(descriptions or {}), tuple(edges), dict(parents or {}))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -62,6 +67,13 @@ class Bank:
     def tags(self) -> list[list[str]]:
         """Each exercise's concept names."""
         return [[self.concepts[j] for j in np.flatnonzero(row)] for row in self.labels]
+
+    def ancestors(self, concept: str) -> list[str]:
+        """Its parent, that one's parent, and so on."""
+        line = [concept]
+        while (parent := self.parents.get(line[-1])) and parent not in line:
+            line.append(parent)
+        return line[1:]
 
     def take(self, rows: Sequence[int] | NDArray[np.integer]) -> Self:
         """These exercises, with all the concepts."""

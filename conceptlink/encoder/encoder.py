@@ -19,6 +19,7 @@ from conceptlink.errors import InputError
 from conceptlink.files import cache_folder
 from conceptlink.hub import DEFAULT_ENCODER, model_folder
 from conceptlink.progress import progress
+from conceptlink.texts import as_texts
 
 DEFAULT_MODEL = DEFAULT_ENCODER
 VERSION = 2
@@ -38,9 +39,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A unit row for each text, which depends on that text alone."""
-        if isinstance(texts, str):
-            raise InputError("give a list of texts, not one string")
-        if not len(texts):
+        if not (texts := as_texts(texts)):
             return self.encode([""])[:0]
         folder = model_folder(self.model).resolve()
         with _usable(self.model):

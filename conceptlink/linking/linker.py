@@ -1,19 +1,23 @@
 """The interface that every linking method has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.errors import InputError, needs_extra
+from conceptlink.texts import as_texts
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Arrays = dict[str, np.ndarray]
 Scores = NDArray[np.floating]
 """Values from 0 to 1: one row an exercise, one column a concept."""
 
@@ -28,6 +32,8 @@ class Linker(ABC):
     """The paper's fixed threshold by number of shots."""
     fine_tuned: ClassVar[bool] = False
     """Whether training is slow enough for a run to keep its score matrix."""
+    probabilistic: ClassVar[bool] = False
+    """Whether its scores are probabilities."""
 
     seed: int = 0
 
@@ -37,28 +43,45 @@ class Linker(ABC):
             raise InputError("there are no concepts: tag some exercises, or give a list of concepts")
         self.concepts = support.concepts
         self.losses: list[float] = []
-        self._fit(support, untagged)
+        used = {concept for concept, tagged in zip(self.concepts, support.labels.any(axis=0), strict=True) if tagged}
+        above = {concept: [name for name in support.ancestors(concept) if name in used] for concept in self.concepts}
+        self.implied = {concept: names for concept, names in above.items() if names}
+        self._fit(support, as_texts(untagged))
         return self
 
-    def scores(self, texts: Sequence[str]) -> pd.DataFrame:
-        """A score from 0 to 1 for each text (row) and concept (named column)."""
+    def score_matrix(self, texts: Iterable[str]) -> Scores:
+        """A score from 0 to 1 for each text (row) and concept (column)."""
         if not hasattr(self, "concepts"):
             raise InputError("call fit before asking for scores")
-        if isinstance(texts, str):
-            raise InputError("give a list of texts, not one string")
-        values = self._scores(list(texts)) if len(texts) else np.zeros((0, len(self.concepts)))
-        return pd.DataFrame(values, columns=list(self.concepts))
+        texts = as_texts(texts)
+        return self._scores(texts) if texts else np.zeros((0, len(self.concepts)))
 
-    def labels(self, texts: Sequence[str]) -> Labels:
+    def scores(self, texts: Iterable[str]) -> "pd.DataFrame":
+        """The same with named columns. The texts' index is kept, if they have one."""
+        import pandas as pd
+
+        index = texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
+        return pd.DataFrame(self.score_matrix(texts), index, list(self.concepts))
+
+    def labels(self, texts: Iterable[str]) -> Labels:
         """Whether each text (row) gets each concept (column). An empty text gets none."""
-        chosen = self.decide(self.scores(texts).to_numpy())
+        texts = as_texts(texts)
+        chosen = self.with_parents(self.decide(self.score_matrix(texts)))
         chosen[np.array([not text.strip() for text in texts], dtype=bool)] = False
         return chosen
 
-    def predict(self, texts: Sequence[str]) -> list[list[str]]:
+    def predict(self, texts: Iterable[str]) -> list[list[str]]:
         """The names of each text's concepts."""
+        texts = as_texts(texts)
         labels = self.labels(texts)
         return Bank(tuple(texts), self.concepts, labels).tags
+
+    def with_parents(self, chosen: Labels) -> Labels:
+        """Where a parent is itself used as a tag, no child goes without it."""
+        column, whole = {name: j for j, name in enumerate(self.concepts)}, chosen.copy()
+        for child, ancestors in self.implied.items():
+            whole[:, [column[name] for name in ancestors]] |= chosen[:, [column[child]]]
+        return whole
 
     def settings(self) -> dict[str, Any]:
         """What `linker(name, **settings)` needs to make this method again."""
@@ -81,6 +104,16 @@ class Linker(ABC):
 
     @abstractmethod
     def _scores(self, texts: list[str]) -> Scores: ...
+
+
+def nested(name: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """A part's arrays under its name, for saving."""
+    return {f"{name}/{key}": array for key, array in arrays.items()}
+
+
+def part(name: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """The reverse of `nested`."""
+    return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
 
 
 def near_top(scores: Scores, ratio: float) -> Labels:

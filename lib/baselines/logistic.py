@@ -9,7 +9,7 @@ from scipy import sparse
 from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.linking.fast.learning import example_labels
-from conceptlink.linking.fast.space import WORDING_SHARE, Points, Space
+from conceptlink.linking.fast.space import LEXICAL_SHARE, VERSIONS, Points, Space
 from lib.baselines.one_vs_rest import OneVsRest
 
 
@@ -19,17 +19,20 @@ class Logistic(OneVsRest):
 
     model: str = DEFAULT_MODEL
 
+    def versions(self) -> dict[str, int]:
+        return super().versions() | VERSIONS
+
     def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[sparse.csr_array, Labels]:
         self.space, points = Space.fit(self.model, [*untagged, *support.texts], support)
         examples = points[len(untagged) :]
-        self.used = np.unique(examples.wording.indices)  # no other n-gram can get a weight
+        self.used = np.unique(examples.lexical.indices)  # no other n-gram can get a weight
         return self._joined(examples), example_labels(support)
 
     def _features(self, texts: list[str]) -> sparse.csr_array:
         return self._joined(self.space.place(texts))
 
     def _joined(self, points: Points) -> sparse.csr_array:
-        parts = [WORDING_SHARE**0.5 * points.wording[:, self.used], (1 - WORDING_SHARE) ** 0.5 * points.meaning]
+        parts = [LEXICAL_SHARE**0.5 * points.lexical[:, self.used], (1 - LEXICAL_SHARE) ** 0.5 * points.embedding]
         return sparse.hstack(parts, format="csr", dtype=float)
 
 

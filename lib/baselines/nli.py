@@ -13,7 +13,7 @@ from conceptlink.hub import model_folder
 from conceptlink.linking.linker import Linker, Scores
 from conceptlink.linking.tuning.kernels import best_device, has_bfloat16
 from conceptlink.progress import progress
-from lib.baselines.one_vs_rest import as_many_as_support, cardinality
+from lib.baselines.one_vs_rest import VERSION, as_many_as_support, cardinality
 
 BATCH = 16
 
@@ -30,6 +30,9 @@ class NLI(Linker):
     model: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
     hypothesis: str = "This question is about {}."
     max_tokens: int = 128
+
+    def versions(self) -> dict[str, int]:
+        return super().versions() | {"head": VERSION}
 
     def decide(self, scores: Scores) -> Labels:
         return as_many_as_support(scores, self.cardinality)

@@ -11,12 +11,16 @@ from sklearn.linear_model import LogisticRegression
 from conceptlink.bank import Bank, Labels
 from conceptlink.linking.linker import Linker, Scores, near_top
 
+VERSION = 1
 STRENGTH = 3.0
 
 
 @dataclass
 class OneVsRest(Linker):
     """A class-balanced logistic regression for each concept."""
+
+    def versions(self) -> dict[str, int]:
+        return super().versions() | {"head": VERSION}
 
     def decide(self, scores: Scores) -> Labels:
         return as_many_as_support(scores, self.cardinality)

@@ -16,7 +16,7 @@ from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.errors import needs_extra
 from conceptlink.hub import model_folder
 from conceptlink.linking.fast.learning import example_labels
-from conceptlink.linking.fast.space import described
+from conceptlink.linking.fast.space import VERSIONS, described
 from conceptlink.linking.tuning.kernels import has_bfloat16
 from lib.baselines.one_vs_rest import OneVsRest
 
@@ -36,6 +36,9 @@ class SetFit(OneVsRest):
     max_tokens: int = 128
     most_steps: int | None = None
     """A budget for the fine-tuning. Without one, each example gives `2 * ITERATIONS` pairs."""
+
+    def versions(self) -> dict[str, int]:
+        return super().versions() | VERSIONS
 
     def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[np.ndarray, Labels]:
         if not find_spec("setfit"):

@@ -9,13 +9,16 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.errors import InputError
-from conceptlink.linking.fast.ngrams import count_ngrams, spaced
+from conceptlink.linking.fast.ngrams import VERSION, count_ngrams, spaced
 from lib.baselines.one_vs_rest import OneVsRest
 
 
 @dataclass
 class Tfidf(OneVsRest):
     """It learns from the tagged exercises alone. The untagged ones only show how rare an n-gram is."""
+
+    def versions(self) -> dict[str, int]:
+        return super().versions() | {"ngrams": VERSION}
 
     def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[sparse.csr_array, Labels]:
         if not len(support):

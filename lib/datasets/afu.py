@@ -23,7 +23,7 @@ def read(files: Mapping[str, Path]) -> Bank:
         for question in section.get("questions", []):
             options = sorted(question.get(f"answer_{letter}") or "" for letter in "abcd")  # A is always the right one
             exercises.append((from_formulas(" ".join([question["question"], *options])), [section["title"]]))
-    return assemble(exercises, LEAST, edges)
+    return assemble(exercises, LEAST, parents=edges)
 
 
 def _sections(outer: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -16,7 +16,9 @@ LEVEL = " > "
 
 def read(files: Mapping[str, Path]) -> Bank:
     """A concept is a whole path through the topics, since a last step such as "other" says nothing alone."""
-    return assemble([exercise for file in files.values() for exercise in questions(file)], LEAST)
+    exercises = [exercise for file in files.values() for exercise in questions(file)]
+    parents = [(path, path.rpartition(LEVEL)[0]) for _, (path,) in exercises if LEVEL in path]
+    return assemble(exercises, LEAST, parents=parents)
 
 
 def questions(file: Path) -> list[Exercise]:

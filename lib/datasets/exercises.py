@@ -30,17 +30,20 @@ def common(exercises: Iterable[Exercise], least: int) -> set[str]:
     return {concept for concept, count in counts.items() if count >= least}
 
 
-def assemble(exercises: Iterable[Exercise], least: int, edges: Iterable[Edge] = ()) -> Bank:
+def assemble(
+    exercises: Iterable[Exercise], least: int, edges: Iterable[Edge] = (), parents: Iterable[Edge] = ()
+) -> Bank:
     """Merge repeats, keep the concepts that have `least` exercises, and drop the exercises left with none.
 
-    Rows keep their order and concepts are sorted. An edge stays if it starts at a concept; its other end need not be
-    one, so that concepts with the same parent can be found.
+    Rows keep their order and concepts are sorted. An edge, to a prerequisite or to a parent, stays if it starts at a
+    concept. Its other end need not be one, so that concepts with the same parent can be found.
     """
     distinct = merged(exercises)
     kept = common(distinct, least)
     rows = [(text, tags) for text, concepts in distinct if (tags := kept.intersection(concepts))]
-    known = sorted({edge for edge in edges if edge[0] in kept})
-    return Bank.from_tags([text for text, _ in rows], [tags for _, tags in rows], edges=known)
+    above = {concept: parent for concept, parent in parents if concept in kept}
+    known = sorted({edge for edge in [*edges, *above.items()] if edge[0] in kept})
+    return Bank.from_tags([text for text, _ in rows], [tags for _, tags in rows], edges=known, parents=above)
 
 
 def usual_parents(pairs: Sequence[Edge]) -> list[Edge]:

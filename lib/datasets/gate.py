@@ -53,7 +53,7 @@ NO_CONCEPT = re.compile(
 def read(files: Mapping[str, Path]) -> Bank:
     """The topics are the concepts, and an edge leads from each to its subject."""
     exercises, edges = questions(files)
-    return assemble([(text, set(tags) - SUBJECTS) for text, tags in exercises], LEAST, edges)
+    return assemble([(text, set(tags) - SUBJECTS) for text, tags in exercises], LEAST, parents=edges)
 
 
 def questions(files: Mapping[str, Path]) -> tuple[list[Exercise], list[Edge]]:

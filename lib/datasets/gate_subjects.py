@@ -14,4 +14,4 @@ def read(files: Mapping[str, Path]) -> Bank:
     """An edge leads from each topic to its subject."""
     exercises, edges = gate.questions(files)
     topics = common(exercises, gate.LEAST) - gate.SUBJECTS
-    return assemble([(text, tags) for text, tags in exercises if topics.intersection(tags)], gate.LEAST, edges)
+    return assemble([(text, tags) for text, tags in exercises if topics.intersection(tags)], gate.LEAST, parents=edges)

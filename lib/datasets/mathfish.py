@@ -22,5 +22,5 @@ def read(files: Mapping[str, Path], least: int = LEAST) -> Bank:
         problem = json.loads(line)
         codes = [above for code in problem["standard_ids"] for above in lineage(code)]
         exercises.append((from_formulas(problem["text"]), [c for c in codes if known[c]["level"] == "Standard"]))
-    bank = assemble(exercises, least)
+    bank = assemble(exercises, least, parents=[(code, row["parent"]) for code, row in known.items()])
     return replace(bank, descriptions={code: known[code]["description"] for code in bank.concepts})

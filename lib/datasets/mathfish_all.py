@@ -13,4 +13,5 @@ LANGUAGE, VERSION, FILES = mathfish.LANGUAGE, mathfish.VERSION, mathfish.FILES
 def read(files: Mapping[str, Path]) -> Bank:
     bank = mathfish.read(files, least=1)
     descriptions = {code: row["description"] for code, row in sorted(standards().items()) if row["level"] == "Standard"}
-    return Bank.from_tags(bank.texts, bank.tags, list(descriptions), descriptions)
+    parents = {code: standards()[code]["parent"] for code in descriptions}
+    return Bank.from_tags(bank.texts, bank.tags, list(descriptions), descriptions, parents=parents)

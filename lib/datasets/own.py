@@ -42,4 +42,6 @@ def own_bank(name: str) -> Bank | None:
 @cache
 def _read(path: str, least: int) -> Bank:
     bank = read_bank(Path(path))
-    return replace(assemble(zip(bank.texts, bank.tags, strict=True), least), descriptions=bank.descriptions)
+    return replace(
+        assemble(zip(bank.texts, bank.tags, strict=True), least), descriptions=bank.descriptions, parents=bank.parents
+    )

@@ -18,4 +18,4 @@ def read(files: Mapping[str, Path]) -> Bank:
     nodes = merged((text, [node for route in routes for node in route]) for text, routes in found)
     concepts = common(ends, tal.LEAST)
     exercises = [exercise for exercise, (_, tags) in zip(nodes, ends, strict=True) if concepts.intersection(tags)]
-    return assemble(exercises, tal.LEAST, tal.parents(found))
+    return assemble(exercises, tal.LEAST, parents=tal.parents(found))

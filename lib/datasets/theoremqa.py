@@ -18,4 +18,4 @@ def read(files: Mapping[str, Path]) -> Bank:
     (file,) = files.values()
     rows = json.loads(file.read_bytes())
     fields = usual_parents([(row["subfield"], row["field"]) for row in rows])
-    return assemble([(from_formulas(row["Question"]), [row["subfield"]]) for row in rows], LEAST, fields)
+    return assemble([(from_formulas(row["Question"]), [row["subfield"]]) for row in rows], LEAST, parents=fields)

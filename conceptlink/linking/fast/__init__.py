@@ -1,4 +1,4 @@
-"""`fast`, the default tagger: closed-form evidence, weighed by small networks that ship with it."""
+"""`fast`, the default tagger: closed-form features, weighed by small networks that ship with it."""
 
 from conceptlink.linking.fast.tagger import Fast
 

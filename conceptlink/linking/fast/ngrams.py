@@ -7,8 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+VERSION = 1
+"""Raise it whenever a text gets other counts."""
 LENGTHS = (3, 5)
 BITS = 24
+MULTIPLIER, FOLD = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
+"""Fibonacci hashing, with the high bits folded into the low ones. Saved taggers rest on these."""
 TEXTS_AT_ONCE = 500
 WORD = re.compile(r"[^\W_\u2e80-\u9fff]+|[^\s_]")
 JOINING_HYPHEN = re.compile(r"(?<=[^\W\d]{2})[-‐](?=[^\W\d]{2})")
@@ -32,8 +36,8 @@ def _count(texts: Sequence[str]) -> sparse.csr_array:
     hashes, keys = np.zeros_like(letters), []
     for length in range(1, max(LENGTHS) + 1):
         last = letters[length - 1 :]
-        hashes = (hashes[: len(last)] + last) * np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(29)
+        hashes = (hashes[: len(last)] + last) * MULTIPLIER
+        hashes ^= hashes >> FOLD
         if length in LENGTHS:
             row = rows[: len(last)]
             keys.append((row << BITS | (hashes >> np.uint64(64 - BITS)).astype(np.int64))[row == rows[length - 1 :]])

@@ -1,4 +1,4 @@
-"""Texts as vectors: TF-IDF of character n-grams for their wording, and a sentence embedding for their meaning."""
+"""Texts as vectors: TF-IDF of character n-grams (the *lexical* vector), and a sentence embedding."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,49 +9,64 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from conceptlink import encoder
 from conceptlink.bank import Bank
 from conceptlink.encoder import Encoder
+from conceptlink.linking.fast import ngrams
 from conceptlink.linking.fast.ngrams import count_ngrams, spaced
 
 Matrix = NDArray[np.float32]
-WORDING_SHARE = 0.6
-MOST_DENSE_COLUMNS = 2000
+VERSIONS = {"space": 2, "ngrams": ngrams.VERSION, "encoder": encoder.VERSION}
+"""Raise the first whenever this module gives other vectors."""
+
+# These were chosen on development banks.
+LEXICAL_SHARE = 0.6
+LONE_NGRAM_WEIGHT = 0.3
+"""An n-gram of one text alone matches nothing, and would only make that text seem far from all."""
+STRETCH = 0.1
+"""The power of its variance by which each direction of the embeddings is lengthened."""
+NAME_TEMPLATE = "A question about {}"
+
+COMMON_SHARE, MOST_DENSE_COLUMNS = 1 / 40, 2000
+"""An n-gram is common if this share of the texts have it."""
 
 
 @dataclass
 class Points:
     """Texts in a `Space`, one row each."""
 
-    wording: sparse.csr_array
-    meaning: Matrix
+    lexical: sparse.csr_array
+    embedding: Matrix
+    uncentred: Matrix
+    """The embedding as the encoder gave it."""
 
     def __len__(self) -> int:
-        return len(self.meaning)
+        return len(self.embedding)
 
     def __getitem__(self, rows: slice | NDArray[np.intp]) -> "Points":
-        return Points(self.wording[rows], self.meaning[rows])
+        return Points(self.lexical[rows], self.embedding[rows], self.uncentred[rows])
 
     def cosines(self, others: "Points") -> tuple[Matrix, Matrix]:
-        """Of wording and of meaning, with a row for each of `others` and a column for each of these."""
+        """Lexical and of the embeddings, with a row for each of `others` and a column for each of these."""
         common, dense, rare = self._split
-        wording = others.wording[:, common].toarray() @ dense + (others.wording @ rare).toarray()
-        return wording, others.meaning @ self.meaning.T
+        lexical = others.lexical[:, common].toarray() @ dense + (others.lexical @ rare).toarray()
+        return lexical, others.embedding @ self.embedding.T
 
     @cached_property
     def _split(self) -> tuple[NDArray[np.intp], Matrix, sparse.csr_array]:
         """A few common n-grams are most of the work of a sparse product, and a dense one does it far sooner."""
-        uses = np.bincount(self.wording.indices, minlength=self.wording.shape[1])
-        common = np.flatnonzero(uses > len(self) / 40)
+        uses = np.bincount(self.lexical.indices, minlength=self.lexical.shape[1])
+        common = np.flatnonzero(uses > COMMON_SHARE * len(self))
         common = common[np.argsort(-uses[common], kind="stable")[:MOST_DENSE_COLUMNS]]
-        rare = self.wording.copy()
+        rare = self.lexical.copy()
         rare.data[np.isin(rare.indices, common)] = 0
         rare.eliminate_zeros()
-        return common, self.wording[:, common].toarray().T, rare.T.tocsr()
+        return common, self.lexical[:, common].toarray().T, rare.T.tocsr()
 
 
-def blend(wording: Matrix, meaning: Matrix) -> Matrix:
+def blend(lexical: Matrix, embedding: Matrix) -> Matrix:
     """The one similarity of two texts."""
-    return WORDING_SHARE * wording + (1 - WORDING_SHARE) * meaning
+    return LEXICAL_SHARE * lexical + (1 - LEXICAL_SHARE) * embedding
 
 
 @dataclass
@@ -71,36 +86,43 @@ class Space:
         """The space, and in it the exercises, then the name of each concept, then each description."""
         names, descriptions = list(support.concepts), list(described(support).values())
         counts = count_ngrams([spaced(text) for text in [*exercises, *names, *descriptions]])
-        ngrams, uses = np.unique(counts.indices, return_counts=True)
-        idf = np.log((counts.shape[0] + 1) / np.append(uses, 1)).astype(np.float32)  # the last is for any new n-gram
+        hashes, uses = np.unique(counts.indices, return_counts=True)
+        uses = np.append(uses, 1)  # the last is for any new n-gram
+        idf = (np.log((counts.shape[0] + 1) / uses) * np.where(uses > 1, 1, LONE_NGRAM_WEIGHT)).astype(np.float32)
 
-        vectors = Encoder(model).encode([*exercises, *(f"A question about {name}" for name in names), *descriptions])
-        centre = vectors.sum(axis=0) / (len(vectors) + 2)
-        kinds = np.split(vectors - centre, [len(exercises), len(exercises) + len(names)])
+        vectors = Encoder(model).encode([*exercises, *map(NAME_TEMPLATE.format, names), *descriptions])
+        centre = _centre(vectors, prior=2)
+        of_exercises, *about = np.split(vectors - centre, [len(exercises), len(exercises) + len(names)])
         # All names resemble each other more than any exercise, and so do all descriptions.
-        centred = np.vstack([kinds[0], *(kind - kind.sum(axis=0) / (len(kind) + 3) for kind in kinds[1:])])
+        centred = np.vstack([of_exercises, *(kind - _centre(kind, prior=3) for kind in about)])
         variances, directions = np.linalg.eigh((centred.T @ centred).astype(np.float64))
-        stretch = (directions * (variances + variances.mean()) ** 0.2).astype(np.float32)
-        space = cls(model, ngrams, idf, centre, stretch)
-        return space, space._points(counts, centred)
+        stretch = (directions * (variances + variances.mean()) ** STRETCH).astype(np.float32)
+        space = cls(model, hashes, idf, centre, stretch)
+        return space, space._points(counts, centred, vectors)
 
     def place(self, texts: Sequence[str]) -> Points:
         """Further exercises."""
-        counts = count_ngrams([spaced(text) for text in texts])
-        return self._points(counts, Encoder(self.model).encode(texts) - self.centre)
+        counts, vectors = count_ngrams([spaced(text) for text in texts]), Encoder(self.model).encode(texts)
+        return self._points(counts, vectors - self.centre, vectors)
 
-    def _points(self, counts: sparse.csr_array, centred: Matrix) -> Points:
+    def _points(self, counts: sparse.csr_array, centred: Matrix, uncentred: Matrix) -> Points:
         columns = np.searchsorted(self.ngrams, counts.indices).astype(np.int32)
         known = np.append(self.ngrams, -1)[columns] == counts.indices
         weights = (1 + np.log(counts.data)) * self.idf[np.where(known, columns, -1)]
         rows = np.repeat(np.arange(len(centred), dtype=np.int32), np.diff(counts.indptr))
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
         shape = len(centred), len(self.ngrams)
-        meaning = centred @ self.stretch
+        embedding = centred @ self.stretch
         return Points(
             sparse.csr_array((weights[known], (rows[known], columns[known])), shape=shape),
-            meaning / np.linalg.norm(meaning, axis=1, keepdims=True),
+            embedding / np.linalg.norm(embedding, axis=1, keepdims=True),
+            uncentred,
         )
+
+
+def _centre(vectors: Matrix, prior: int) -> Matrix:
+    """The mean, as if there were `prior` more at the origin, so that a lone vector does not vanish."""
+    return vectors.sum(axis=0) / (len(vectors) + prior)
 
 
 def described(bank: Bank) -> dict[str, str]:

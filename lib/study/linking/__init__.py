@@ -65,8 +65,8 @@ class Linking(Run):
         start = time.perf_counter()
         model = self.model().fit(support, query.texts)
         fitted = time.perf_counter()
-        scores = model.scores(query.texts).to_numpy()
-        decisions = {"support": model.decide(scores)}
+        scores = model.score_matrix(query.texts)
+        decisions = {"support": model.with_parents(model.decide(scores))}
         scored = time.perf_counter()
 
         thresholds = {"oracle": best_thresholds(query.labels, scores)[1]}

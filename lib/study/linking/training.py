@@ -40,7 +40,7 @@ class Training(Linking):
         for epoch, loss in enumerate(islice(model.training(support), max(self.checkpoints)), 1):
             excess.append(round(model.excess(loss, support.labels), 3))
             if epoch in self.checkpoints:
-                own, asked = (model.scores(part.texts).to_numpy() for part in (support, query))
+                own, asked = (model.score_matrix(part.texts) for part in (support, query))
                 tied = best_thresholds(support.labels, own)
                 thresholds = {name: np.interp(share, [0, 1], tied) for name, share in TIE_BREAKS.items()}
                 thresholds["oracle"] = best_thresholds(query.labels, asked)[1]

@@ -1,109 +1,93 @@
-"""Learning the networks that `fast` ships with: `python -m lib.study.mixers` writes its `mixers.json`."""
+"""Learning the mixers of `fast` on practice episodes."""
 
-import json
 import math
 from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from conceptlink.encoder import DEFAULT_MODEL
-from conceptlink.files import write_atomically
-from conceptlink.linking.fast.evidence import Poll
 from conceptlink.linking.fast.learning import Learner
-from conceptlink.linking.fast.mixer import FORMAT, WEIGHTS, Mixer, log_odds, stack, weigh
+from conceptlink.linking.fast.mixer import Mixer, log_odds, stack
+from conceptlink.linking.fast.rounds import Rounds
 from conceptlink.progress import progress
-from lib.study.mixers.practice import SHARES, Practice, practice_episodes
+from lib.study.mixers.practice import Practice, practice_episodes
 
-ROUNDS = 4
-EPISODES = 400
-STEPS = 2500
-HIDDEN, CALIBRATING = 24, 16
+ROUNDS, EPISODES, STEPS = 4, 400, 2500
+HIDDEN, STANDING, CALIBRATING = 24, 7, 16
+"""The sizes of the first hidden layer, of the second layer's input, and of its hidden layer."""
 ROWS_AN_EPISODE, ROWS_A_STEP, EPISODES_A_STEP = 200, 24, 3
+RATE, WEIGHT_DECAY, LONGEST_GRADIENT = 0.01, 0.2, 3
+RANKING_WEIGHT = 0.3
+"""Of the shares' cross-entropy beside that of the tags. It steadies the ranking."""
 
 
-class Rehearsal:
+class Sample(NamedTuple):
+    """What one episode gives to one round's mixer."""
+
+    features: torch.Tensor
+    gold: torch.Tensor
+    cardinality: float
+
+
+class RunningEpisode:
     """A practice episode, taken through the rounds. It is scored on its pool, or on new exercises if that is small."""
 
     def __init__(self, practice: Practice) -> None:
         support, query, pooled = practice
-        self.learner = Learner(DEFAULT_MODEL, support, query.texts[:pooled])
-        self.memory = self.learner.memory
-        self.readings = [self.learner.reading]
+        learner = Learner(DEFAULT_MODEL, support, query.texts[:pooled])
+        self.memory, self.parts = learner.memory, [Rounds(learner.memory, learner.comparison, learner.relabel)]
         if pooled < len(query):
             query = query.take(np.arange(pooled, len(query))[:ROWS_AN_EPISODE])
-            self.readings.append(self.memory.read(query.texts))
-        self.gold = np.c_[query.labels, ~query.labels.any(axis=1)][:, : self.memory.targets.shape[1]]
-        self.later: list[list[np.ndarray]] = [[] for _ in self.readings]
+            self.parts.append(Rounds(self.memory, self.memory.read(query.texts)))
+        with_none = np.c_[query.labels, ~query.labels.any(axis=1)]
+        self.gold = torch.tensor(with_none[:ROWS_AN_EPISODE, : self.memory.targets.shape[1]]).float()
 
-    def evidence(self, part: int) -> list[np.ndarray]:
-        return self.memory.first_evidence(self.readings[part]) + self.later[part]
-
-    def lesson(self) -> tuple[torch.Tensor, torch.Tensor, float]:
-        evidence = np.ascontiguousarray(stack(self.evidence(-1), slice(ROWS_AN_EPISODE)))
-        return torch.from_numpy(evidence), torch.tensor(self.gold[:ROWS_AN_EPISODE]).float(), self.memory.cardinality
-
-    def advance(self, mixer: Mixer) -> None:
-        before = [weigh(mixer, self.evidence(part), self.memory.cardinality) for part in range(len(self.readings))]
-        casts = [self.learner.add_round(before[0])]
-        lesson = self.memory.rounds.pop()
-        casts += [Poll(self.memory, reading.similarity).votes(lesson) for reading in self.readings[1:]]
-        self.later = [self.memory.later_evidence(lesson, *pair) for pair in zip(casts, before, strict=True)]
+    def sample(self) -> Sample:
+        stacked = stack(np.broadcast_arrays(*self.parts[-1].features.values()), slice(ROWS_AN_EPISODE))
+        return Sample(torch.from_numpy(np.ascontiguousarray(stacked)), self.gold, self.memory.cardinality)
 
 
 def learn_mixers(banks: Sequence[str], episodes: int = EPISODES, steps: int = STEPS) -> list[Mixer]:
-    """A network for each round, each learned on what the one before it made of the practice episodes."""
-    practices = progress(islice(practice_episodes(banks), episodes), "Rehearsing", episodes)
-    rehearsals = [Rehearsal(practice) for practice in practices]
+    """A mixer for each round, each learned on what the one before it made of the practice episodes."""
+    running = [RunningEpisode(p) for p in progress(islice(practice_episodes(banks), episodes), "Practising", episodes)]
     mixers: list[Mixer] = []
     for _ in range(ROUNDS):
-        for rehearsal in rehearsals if mixers else []:
-            rehearsal.advance(mixers[-1])
-        mixers.append(learn_mixer([rehearsal.lesson() for rehearsal in rehearsals], steps))
+        for rounds in (part for episode in running for part in episode.parts if mixers):
+            rounds.advance(mixers[-1])
+        names = list(running[0].parts[-1].features)
+        mixers.append(Mixer(names, learn_weights([episode.sample() for episode in running], steps)))
     return mixers
 
 
-def learn_mixer(lessons: Sequence[tuple[torch.Tensor, torch.Tensor, float]], steps: int, seed: int = 0) -> Mixer:
-    """Minimise the cross-entropy of the tags, with a little of that of the shares to steady the ranking."""
-    random, kinds = np.random.RandomState(seed), lessons[0][0].shape[-1]
+def learn_weights(samples: Sequence[Sample], steps: int) -> dict[str, np.ndarray]:
+    random, features = np.random.RandomState(0), samples[0].features.shape[-1]
     shapes = {
-        "hidden": (kinds, HIDDEN),
+        "hidden": (features, HIDDEN),
         "hidden_bias": (HIDDEN,),
         "output": (HIDDEN, 2),
-        "direct": (kinds, 2),
-        "calibration": (7, CALIBRATING),
+        "direct": (features, 2),
+        "calibration": (STANDING, CALIBRATING),
         "calibration_bias": (CALIBRATING,),
         "correction": (CALIBRATING,),
     }
-    mixer = {
+    weights = {
         name: torch.tensor(random.uniform(-1, 1, shape) / shape[0] ** 0.5, dtype=torch.float32, requires_grad=True)
         for name, shape in shapes.items()
     }
-    optimiser = torch.optim.AdamW(mixer.values(), lr=0.01, weight_decay=0.2, fused=True)
+    optimiser = torch.optim.AdamW(weights.values(), lr=RATE, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for _ in progress(range(steps), "Learning"):
         optimiser.zero_grad()
-        for number in random.randint(len(lessons), size=EPISODES_A_STEP):
-            evidence, gold, cardinality = lessons[number]
+        for number in random.randint(len(samples), size=EPISODES_A_STEP):
+            stacked, gold, cardinality = samples[number]
             rows = torch.from_numpy(random.randint(len(gold), size=ROWS_A_STEP))
-            odds, log_share = log_odds(mixer, evidence[rows], math.log(cardinality), torch)
+            odds, log_share = log_odds(weights, stacked[rows], math.log(cardinality), torch)
             loss = torch.nn.functional.binary_cross_entropy_with_logits(odds, gold[rows], reduction="sum")
-            ((loss - 0.3 * (log_share * gold[rows]).sum()) / (ROWS_A_STEP * cardinality)).backward()
-        torch.nn.utils.clip_grad_norm_(mixer.values(), 3, foreach=True)
+            ((loss - RANKING_WEIGHT * (log_share * gold[rows]).sum()) / (ROWS_A_STEP * cardinality)).backward()
+        torch.nn.utils.clip_grad_norm_(weights.values(), LONGEST_GRADIENT, foreach=True)
         optimiser.step()
         schedule.step()
-    return {name: weights.detach().numpy() for name, weights in mixer.items()}
-
-
-def main() -> None:
-    rounds = [
-        {name: weights.astype(float).round(4).tolist() for name, weights in mixer.items()}
-        for mixer in learn_mixers(list(SHARES))
-    ]
-    content = {"format": FORMAT, "banks": list(SHARES), "encoder": DEFAULT_MODEL, "rounds": rounds}
-    write_atomically(WEIGHTS, json.dumps(content, separators=(",", ":")).encode() + b"\n")
-
-
-if __name__ == "__main__":
-    main()
+    return {name: tensor.detach().numpy() for name, tensor in weights.items()}

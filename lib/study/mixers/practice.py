@@ -1,4 +1,7 @@
-"""Practice episodes for `fast`: the development banks, cut and tagged in the many ways that users' banks are."""
+"""Practice episodes for `fast`: the development banks, cut and tagged in the many ways that users' banks are.
+
+The numbers in this module are the chances and sizes of those ways. They were set by judgement, and not tuned.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,17 +13,15 @@ from numpy.random import RandomState
 
 from conceptlink.bank import Bank
 from conceptlink.encoder import Encoder
-from lib.datasets import load_bank
+from lib.datasets import language, load_bank
 from lib.episodes import minimum_including
 
-SOURCES = {
-    "gate": ["gate", "gate_subjects"],
-    "tal": ["tal", "tal_routes"],
-    "exercism": ["exercism"],
-    "course": ["course"],
-}
-"""Banks of one source share their exercises, so they are left out together."""
-SHARES = {"gate": 3, "gate_subjects": 2, "tal": 3, "tal_routes": 2, "exercism": 1, "course": 3}
+SHARES = {"gate": 2, "gate_subjects": 1, "tal": 2, "tal_routes": 1, "exercism": 1, "course": 2}
+SHARES |= {"arc": 3, "mathfish": 1, "afu": 3, "baidu_biology": 2}
+"""How often each bank is drawn. `dbe_kt22` is left out, since its licence forbids commercial use."""
+SUBJECTS = [{"gate", "gate_subjects", "exercism", "course"}, {"tal", "tal_routes"}]
+SINGLE_LEVEL = {"gate", "tal", "course", "arc", "afu"}
+"""The banks whose exercises may be joined."""
 
 
 class Practice(NamedTuple):
@@ -37,15 +38,31 @@ def practice_episodes(banks: Sequence[str], seed: int = 0) -> Iterator[Practice]
     names = [name for name in banks for _ in range(SHARES[name])]
     while True:
         name = random.choice(names)
-        bank = _cut(_joined(name) if name in SOURCES and random.rand() < 0.15 else load_bank(name), random)
+        bank = _cut(_joined(name) if name in SINGLE_LEVEL and random.rand() < 0.15 else load_bank(name), random)
         rows = _tagged_rows(bank, random)
         if random.rand() < 0.5:
             bank = replace(bank, descriptions={})
+        if random.rand() < 0.5:
+            bank = replace(bank, parents={})
         if len(rows) >= len(bank.concepts) and random.rand() < 0.08:
             bank = Bank(bank.texts, tuple(f"K{number}" for number in range(len(bank.concepts))), bank.labels)
         support, query = (bank.take(rows), bank.take(np.setdiff1d(np.arange(len(bank)), rows)))
-        if len(query) >= 15:
+        if others := [other for other in banks if language(other) == language(name) and not _overlap(name, other)]:
+            query = _with_strays(query, load_bank(random.choice(others)), random) if random.rand() < 0.3 else query
+        if len(query) >= 4:
             yield Practice(support, query, len(query) if random.rand() < 0.85 else random.choice([0, 10]))
+
+
+def _overlap(bank: str, other: str) -> bool:
+    """Whether an exercise of one might test a concept of the other."""
+    return bank == other or any({bank, other} <= subject for subject in SUBJECTS)
+
+
+def _with_strays(query: Bank, other: Bank, random: RandomState) -> Bank:
+    """With a few exercises of another subject, which fit no concept."""
+    strays = [other.texts[row] for row in random.permutation(len(other))[: _between(1, 2 + len(query) / 3, random)]]
+    labels = np.vstack([query.labels, np.zeros((len(strays), len(query.concepts)), dtype=bool)])
+    return replace(query, texts=(*query.texts, *strays), labels=labels).take(random.permutation(len(labels)))
 
 
 @cache
@@ -62,11 +79,16 @@ def _joined(name: str) -> Bank:
     return joined.about([bank.concepts[column] for column in np.flatnonzero(joined.labels.any(axis=0))])
 
 
-def _cut(bank: Bank, random: RandomState) -> Bank:
-    """Some of the concepts and their exercises, at times with broad concepts, a dominant one, or strays."""
+@cache
+def _centroids(bank: Bank) -> np.ndarray:
     centroids = bank.labels.T @ Encoder().encode(bank.texts) / bank.labels.sum(axis=0)[:, None]
     centroids -= centroids.mean(axis=0)
-    centroids /= np.linalg.norm(centroids, axis=1, keepdims=True)
+    return centroids / np.linalg.norm(centroids, axis=1, keepdims=True)
+
+
+def _cut(bank: Bank, random: RandomState) -> Bank:
+    """Some of the concepts and their exercises, at times with broad concepts, a dominant one, or strays."""
+    centroids = _centroids(bank)
 
     def related(columns: np.ndarray) -> np.ndarray:
         return columns[np.argsort(-centroids[columns] @ centroids[random.choice(columns)], kind="stable")]
@@ -88,8 +110,10 @@ def _cut(bank: Bank, random: RandomState) -> Bank:
     if random.rand() < 0.15:
         dominant = labels[:, labels.sum(axis=0).argmax()]
         kept &= dominant | (random.rand(len(bank)) < max(0.15, dominant.sum() / kept.sum()))
-    rows = random.permutation(np.flatnonzero(kept))[: random.choice([60, 300, 600, 1000], p=[0.07, 0.38, 0.3, 0.25])]
-    return Bank(bank.texts, tuple(concepts), labels, bank.descriptions).take(rows)
+    rows = random.permutation(np.flatnonzero(kept))[
+        : random.choice([12, 60, 300, 600, 1000], p=[0.07, 0.08, 0.4, 0.3, 0.15])
+    ]
+    return Bank(bank.texts, tuple(concepts), labels, bank.descriptions, parents=bank.parents).take(rows)
 
 
 def _tagged_rows(bank: Bank, random: RandomState) -> np.ndarray:

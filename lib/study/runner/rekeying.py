@@ -1,12 +1,12 @@
 """Linking records of conceptlink 0.1, whose keys named only the task's version and the method's own.
 
-The store moves such a record to today's key when it is first asked for, if all the code behind it still behaves as it did.
+The store moves such a record to today's key when it is first asked for, if the code behind it behaves as it did.
 Its measurements are not touched.
 """
 
 from lib.study.run import Run, digest
 
-SHARED_THEN = {"encoder": 2, "features": 1, "trainer": 1}
+SHARED_THEN = {"encoder": 2, "ngrams": 1, "space": 1, "head": 1, "trainer": 1}
 """The versions that the shared code had."""
 SETTINGS_SINCE = {"fitted": None, "most_steps": 1000}
 """Settings that did not exist, with the values at which they change nothing."""
