@@ -12,11 +12,12 @@ from conceptlink.errors import InputError
 if TYPE_CHECKING:
     from conceptlink.course.mapping import map_concepts
     from conceptlink.course.tagging import tag
+    from conceptlink.linking.estimator import Tagger
     from conceptlink.linking.saving import load, save
     from conceptlink.prerequisites import PrerequisiteModel
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "PrerequisiteModel", "load", "map_concepts", "save", "tag"]
+__all__ = ["InputError", "PrerequisiteModel", "Tagger", "load", "map_concepts", "save", "tag"]
 
 # ONNX Runtime starts its telemetry as it is imported, so this must come first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -24,6 +25,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 _MODULES = {
     "PrerequisiteModel": "prerequisites",
+    "Tagger": "linking.estimator",
     "load": "linking.saving",
     "map_concepts": "course.mapping",
     "save": "linking.saving",

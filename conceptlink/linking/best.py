@@ -1,113 +1,103 @@
-"""`best`: `fast`, with a second opinion from a prompt-tuned language model."""
+"""`best`: `fast`, with a second opinion from its encoder once that is tuned on the tagged exercises."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import expit, log_softmax, logit
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import DEFAULT_MODEL
-from conceptlink.linking.fast.tagger import Fast, f1_threshold
-from conceptlink.linking.linker import Linker, Scores
-from conceptlink.linking.ptmltc import PTMLTC
+from conceptlink.linking.fast.learning import example_labels
+from conceptlink.linking.fast.space import NAME_TEMPLATE, described
+from conceptlink.linking.fast.tagger import Fast
+from conceptlink.linking.linker import Arrays, Linker, Scores, nested, part
+from conceptlink.linking.probabilities import f1_threshold, log_odds, with_sums_of
+from conceptlink.linking.tuning import trainer
+from conceptlink.linking.tuning.encoder import TunedEncoder
 
+# These were chosen on slices of the development banks.
+MOST_WEIGHT, HALFWAY_EXAMPLES = 0.6, 5
+"""The opinion's weight rises with the tagged exercises a concept, and is half of the most at this many."""
+EPOCHS = 4
+MOST_SEEN = 20_000
+"""A large bank gets fewer epochs, so that about this many exercises are seen in all."""
 MOST_SAMPLED = 1000
-USUAL_TRUST = 0.7
-WEIGHT = 0.7
-"""Chosen on slices of gate, tal and the bundled course, each with mixers that had not seen it."""
+"""The threshold is set on this many of the untagged exercises."""
 
 
 @dataclass
 class Best(Linker):
-    """logit(score) = logit(fast's probability) + weight · the prompt's log-probability + a shift for the exercise.
+    """logit(score) is a weighted mean of `fast`'s log-odds and the opinion's log-probabilities, plus a shift.
 
-    The weight grows with how well the prompt agrees with `fast` on the untagged exercises, which takes no label. The
-    shift keeps the number of concepts that `fast` expects, since the prompt's concepts compete and cannot tell it.
+    The shift keeps the number of concepts that `fast` expects of the exercise, since the opinion's concepts compete and
+    cannot tell it.
     """
 
-    version: ClassVar[int] = 100 + Fast.version
+    version: ClassVar[int] = 103
     fine_tuned: ClassVar[bool] = True
+    probabilistic: ClassVar[bool] = True
 
     model: str = DEFAULT_MODEL
-    """The sentence encoder of `fast`."""
-    prompt_model: str | None = None
-    """The masked language model. By default it is chosen by the exercises' language."""
-    max_tokens: int = 256
+
+    @property
+    def threshold(self) -> float:
+        return self.fast.threshold
+
+    def versions(self) -> dict[str, int]:
+        return Fast().versions() | {"method": self.version, "fast": Fast.version, "trainer": trainer.VERSION}
 
     def decide(self, scores: Scores) -> Labels:
         return self.fast.decide(scores)
 
-    def _assemble(self, epochs: int) -> None:
-        self.fast = Fast(self.seed, self.model)
-        # On the development banks the top half of the model learns as well as all of it, in under half the time.
-        training: dict[str, Any] = {
-            "tuned_layers": 6,
-            "epochs": epochs,
-            "learning_rate": 1e-4,
-            "schedule": True,
-            "fitted": None,
-        }
-        self.prompt = PTMLTC(self.seed, self.prompt_model, self.max_tokens, **training)
-        self.heard: dict[str, np.ndarray] = {}
-
     def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
-        self._assemble(epochs=4 if support.labels.any() else 0)
-        self.fast.fit(support, untagged)
-        self.prompt.fit(support, untagged)
-        self.losses, self.precision = self.prompt.losses, self.prompt.precision
-        self.weight = WEIGHT * USUAL_TRUST
+        self.fast = Fast(self.seed, self.model).fit(support, untagged)
+        examples, each = _examples(support), support.labels.any(axis=1).sum() / len(support.concepts)
+        self.weight = MOST_WEIGHT * float(each / (each + HALFWAY_EXAMPLES))
+        epochs = min(EPOCHS, -(-MOST_SEEN // len(examples))) if self.weight else 0
+        self.opinion: trainer.FineTuned = TunedEncoder(self.seed, self.model, epochs=epochs).fit(examples)
+        self.losses, self.precision = self.opinion.losses, self.opinion.precision
+        self.heard: dict[str, np.ndarray] = {}
         if texts := sorted({text for text in untagged if text.strip()}):
             sample = [texts[row] for row in np.random.RandomState(self.seed).permutation(len(texts))[:MOST_SAMPLED]]
-            self.heard = dict(zip(sample, self.prompt.logits(sample), strict=True))
-            self.weight = WEIGHT * trust(self.fast.scores(sample).to_numpy(), self._opinions(sample))
+            self.heard = dict(zip(sample, self._opinions(sample), strict=True))
             self.fast.threshold = f1_threshold(self._scores(sample))
 
     def _scores(self, texts: list[str]) -> Scores:
-        return combine(self.fast.scores(texts).to_numpy(), self.weight * self._opinions(texts))
+        probabilities = self.fast.score_matrix(texts)
+        return with_sums_of(probabilities, self._mixed(log_odds(probabilities), self._opinions(texts)))
 
-    def _opinions(self, texts: list[str]) -> np.ndarray:
+    def _mixed(self, odds: Scores, opinions: Scores) -> Scores:
+        return (1 - self.weight) * odds + self.weight * opinions
+
+    def _opinions(self, texts: list[str]) -> Scores:
+        if not self.weight:
+            return np.zeros((len(texts), len(self.concepts)))
         new = [text for text in texts if text not in self.heard]
-        heard = self.heard | dict(zip(new, self.prompt.logits(new) if new else [], strict=True))
+        heard = self.heard | dict(zip(new, self.opinion.logits(new) if new else [], strict=True))
         return np.stack([heard[text] for text in texts])
 
-    def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def state(self) -> tuple[dict[str, Any], Arrays]:
         """The states of both parts, for saving."""
-        facts: dict[str, Any] = {"weight": self.weight}
-        arrays: dict[str, np.ndarray] = {}
-        for name, part in self._parts().items():
-            facts[name], own = part.state()
-            arrays |= {f"{name}/{key}": array for key, array in own.items()}
-        return facts, arrays
+        (fast, of_fast), (opinion, of_opinion) = self.fast.state(), self.opinion.state()
+        facts = {"weight": self.weight, "fast": fast, "opinion": opinion}
+        return facts, nested("fast", of_fast) | nested("opinion", of_opinion)
 
     def restore(self, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-        """Take back what `state` gave."""
-        self._assemble(epochs=0)
-        self.weight = facts["weight"]
-        for name, part in self._parts().items():
-            part.concepts = self.concepts
-            own = {key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{name}/")}
-            part.restore(facts[name], own)
+        self.fast, self.opinion = Fast(self.seed, self.model), self._untrained_opinion()
+        self.weight, self.heard = facts["weight"], {}
+        self.fast.concepts = self.opinion.concepts = self.concepts
+        self.fast.restore(facts["fast"], part("fast", arrays))
+        self.opinion.restore(facts["opinion"], part("opinion", arrays))
 
-    def _parts(self) -> dict[str, Fast | PTMLTC]:
-        return {"fast": self.fast, "prompt": self.prompt}
+    def _untrained_opinion(self) -> trainer.FineTuned:
+        return TunedEncoder(self.seed, self.model)
 
 
-def trust(probabilities: Scores, opinions: np.ndarray) -> float:
-    """The factor on the prompt's logits that best predicts `fast`. With few exercises it tends to the usual one."""
-    fitted = minimize_scalar(lambda t: -(probabilities * log_softmax(t * opinions, axis=1)).sum(), bounds=(0, 1)).x
-    return float((len(opinions) * fitted + 10 * USUAL_TRUST) / (len(opinions) + 10))
-
-
-def combine(probabilities: Scores, evidence: np.ndarray) -> Scores:
-    """Add the evidence to the log-odds, then shift each row until its probabilities have the sum that they had."""
-    odds, total = logit(probabilities.astype(float)) + evidence, probabilities.sum(axis=1, keepdims=True)
-    shift = np.zeros_like(total, dtype=float)
-    for step in 64 * 0.5 ** np.arange(30):  # bisection
-        shift += step * np.sign(total - expit(odds + shift).sum(axis=1, keepdims=True))
-    return expit(odds + shift).astype(np.float32)
+def _examples(support: Bank) -> Bank:
+    """The exercises that have a concept, then the names and the descriptions."""
+    texts = (*support.texts, *map(NAME_TEMPLATE.format, support.concepts), *described(support).values())
+    return Bank(texts, support.concepts, example_labels(support)).about(support.concepts)
 
 
 LINKER = Best

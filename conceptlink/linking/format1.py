@@ -52,13 +52,10 @@ def migrated(description: Mapping[str, Any], arrays: Arrays) -> tuple[dict[str, 
     if method == "fast":
         state, arrays = _fast(state, arrays)
     elif method == "best":
-        fast, own = _fast(state["fast"], part("fast", arrays))
-        method, state, arrays = (
-            "prompted",
-            state | {"fast": fast},
-            nested("fast", own) | nested("prompt", part("prompt", arrays)),
-        )
-    return {**description, "method": method, "state": state, "revisions": {}, "implied": {}}, arrays
+        fast, of_fast = _fast(state["fast"], part("fast", arrays))
+        method, state = "prompted", {"weight": state["weight"], "fast": fast, "opinion": state["prompt"]}
+        arrays = nested("fast", of_fast) | nested("opinion", part("prompt", arrays))
+    return {**description, "method": method, "state": state, "revisions": [], "implied": {}}, arrays
 
 
 def _fast(facts: Mapping[str, Any], old: Arrays) -> tuple[dict[str, Any], Arrays]:

@@ -9,7 +9,7 @@ from conceptlink.linking.linker import Scores
 USUAL_THRESHOLD, PRIOR_EXERCISES = 0.33, 10
 FEWEST_EXPECTED = 0.5
 """An exercise that is expected to have fewer concepts than this fits none."""
-WIDEST_SHIFT, BISECTIONS = 32, 24
+WIDEST_SHIFT, BISECTIONS = 128, 28
 """Of log-odds."""
 
 

@@ -47,6 +47,8 @@ def verdict(differences: pd.DataFrame) -> str:
         return "held"
     if (differences["high"] <= 0).any():
         return "did not hold"
+    if differences["low"].isna().any():
+        return "not settled: one episode, which " + ("agrees" if (differences["difference"] > 0).all() else "does not agree")
     return "not settled: " + ("the means agree" if (differences["difference"] > 0).all() else "the means do not agree")
 
 
@@ -56,10 +58,12 @@ def span(values: pd.Series, digits: int = 1) -> str:
     return "not measured" if values.empty else low if low == high else f"{low} to {high}"
 
 
-def by_cell(table: pd.DataFrame, column: str = "difference") -> str:
+def by_cell(table: pd.DataFrame, column: str = "difference", digits: int = 1) -> str:
     """A column's figures for each bank and number of shots, for a sentence."""
+    if table.empty:
+        return "no bank"
     return "; ".join(
-        f"{bank}: " + ", ".join(f"{span(cell[column])} at {k}-shot" for k, cell in rows.groupby("shots"))
+        f"{bank}: " + ", ".join(f"{span(cell[column], digits)} at {k}-shot" for k, cell in rows.groupby("shots"))
         for bank, rows in table.groupby("bank", sort=False)
     )
 

@@ -2,8 +2,9 @@
 
 import io
 import warnings
-from collections.abc import Iterable
+from collections.abc import Sequence
 
+import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -25,6 +26,7 @@ COLOURS = {
     "setfit": "#332288",
     "nli": "#56B4E9",
     "logistic": "#88CCEE",
+    "model2vec": "#AA4499",
     "tfidf": "#555555",
     "commonest": "#AAAAAA",
     "conceptlink": "#009E73",
@@ -32,29 +34,27 @@ COLOURS = {
     "model2": "#E69F00",
 }
 NEUTRAL = "#777777"
-BANKS = ["ds408", "gate", "tal", "exercism", "gate_subjects", "tal_routes", "course"]
 
 
-def bank_colours(banks: Iterable[str]) -> dict[str, str]:
-    """A bank has the same colour in every figure."""
-    order = list(dict.fromkeys([*BANKS, *banks]))
-    return dict(zip(order, sns.color_palette("colorblind", len(order)).as_hex(), strict=True))
+def colours(table: pd.DataFrame) -> dict[str, str]:
+    """For each of its methods. One of your own is black."""
+    return {method: COLOURS.get(method, "#000000") for method in table["method"]}
 
 
 def use_theme() -> None:
     """Apply the theme."""
     warnings.filterwarnings("ignore", "The figure layout has changed to tight")  # seaborn's grids lay themselves out
+    warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a bank may be in any script
     families = font_families()
     settings = {"font.family": families, "figure.constrained_layout.use": True, "figure.dpi": 90, "grid.color": "0.92"}
+    settings["text.parse_math"] = False  # a concept's name may hold dollar signs
     sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9, rc=settings)
 
 
-def plain_ticks(axes: Axes) -> None:
-    """Label a logarithmic axis with ordinary numbers."""
+def plain_ticks(axes: Axes, steps: Sequence[int] = (1, 2, 5)) -> None:
+    """Label a logarithmic axis with ordinary numbers, at these multiples of each power of ten."""
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
-            low, high = axis.get_view_interval()
-            steps = (1, 2, 5) if high > 5 * low else (1, 2, 3, 4, 6, 8)
             axis.set_major_locator(FixedLocator([step * 10.0**power for power in range(-2, 5) for step in steps]))
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter(NullFormatter())

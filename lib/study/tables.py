@@ -78,3 +78,15 @@ def on_shared_episodes(by_run: pd.DataFrame) -> pd.DataFrame:
     """The rows for the episodes that every method of a bank was run on."""
     methods = by_run.groupby(["bank", "shots"])["method"].transform("nunique")
     return by_run[by_run.groupby(["bank", "shots", "episode"])["method"].transform("nunique") == methods]
+
+
+def side_by_side(by_run: pd.DataFrame, metric: str = "micro_f1") -> pd.DataFrame:
+    """Mean F1 for reading: a row for every method, and a column for each bank, number of shots and of episodes."""
+    by_run = by_run.assign(episodes=by_run.groupby(["bank", "shots", "method"])[metric].transform("size"))
+    table = by_run.pivot_table(metric, "method", ["bank", "shots", "episodes"], sort=False)
+    return table.map(lambda mean: "" if np.isnan(mean) else f"{mean:z.1f}")
+
+
+def lead(by_run: pd.DataFrame, method: str, *others: str) -> pd.DataFrame:
+    """`paired` differences of one method from each of the others."""
+    return paired(by_run[by_run["method"] == method], by_run[by_run["method"].isin(others)])

@@ -60,6 +60,10 @@ class FineTuned(Linker):
     def versions(self) -> dict[str, int]:
         return super().versions() | {"trainer": VERSION}
 
+    def models(self) -> list[str]:
+        """Once it has seen the exercises, the default for their language counts too."""
+        return super().models() or ([DEFAULT_MODELS[self.language]] if hasattr(self, "language") else [])
+
     @abstractmethod
     def _head(self) -> nn.Module:
         """The layers that this method adds to the transformer."""

@@ -24,26 +24,19 @@ MOST_TOLD_APART = 4
 
 
 @dataclass(frozen=True)
-class Linking(Run):
-    """`queries` scores a random sample of that many queries, and `ways` narrows the bank to that many concepts."""
+class OfMethod(Run):
+    """A run of one method on one bank. `episode` seeds the draw of the rows, and the method."""
 
-    task: ClassVar[str] = "linking"
     tolerance: ClassVar[float] = 3.0
 
     bank: str
     method: str
-    shots: int
     episode: int
-    queries: int | None
-    ways: int | None
     settings: dict[str, Any]
 
     def model(self) -> Linker:
         """Not yet fitted."""
         return linker(self.method, seed=self.episode, **self.settings)
-
-    def split(self) -> Episode:
-        return episode_of(self.bank, self.shots, self.episode, self.queries, self.ways)
 
     def identity(self) -> dict[str, Any]:
         model = self.model()
@@ -58,7 +51,21 @@ class Linking(Run):
         return self.model().models()
 
     def rough_seconds(self) -> float:
-        return 30 + 60 * self.shots if self.model().fine_tuned else 2
+        return 150 if self.model().fine_tuned else 2
+
+
+@dataclass(frozen=True)
+class Linking(OfMethod):
+    """`queries` scores a random sample of that many queries, and `ways` narrows the bank to that many concepts."""
+
+    task: ClassVar[str] = "linking"
+
+    shots: int
+    queries: int | None
+    ways: int | None
+
+    def split(self) -> Episode:
+        return episode_of(self.bank, self.shots, self.episode, self.queries, self.ways)
 
     def result(self) -> Result:
         support, query = self.split()
@@ -113,7 +120,7 @@ def grid(
         language = datasets.language(bank)
         chosen = {name: _for_language(value, language) for name, value in settings.items()}
         for k, episode in product(shots, range(episodes)):
-            runs.append(Linking(bank, method, k, episode, queries, ways, chosen, label=label or method))
+            runs.append(Linking(bank, method, episode, chosen, k, queries, ways, label=label or method))
     return runs
 
 
