@@ -1,8 +1,6 @@
-"""The whole command, each time in a new process.
+"""The whole of `conceptlink tag` against `plain_script.py`, on real exercises, each in a new process.
 
-The banks are made from the bundled course. Each exercise is one of its questions, followed by a number that makes it
-distinct, so that none is answered from the cache of embeddings. They are short: about 20 words each. The first bank,
-of one exercise, shows the cost of starting, and includes the download if the model is not yet cached.
+The model is set up beforehand, and no text is cached, except in the round of checking.
 """
 
 import os
@@ -12,71 +10,76 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.large_bank import made_up_bank
 from benchmarks.report import empty_cache, is_quick, peak_gigabytes, report
-from conceptlink.course.example import TAGGED, write_example
-from lib.datasets import load_bank
+from conceptlink.bank import Bank
+from conceptlink.encoder import DEFAULT_MODEL
+from conceptlink.hub import model_folder
+from lib.datasets import arc, load_bank
+from lib.datasets.download import fetch
+from lib.datasets.exercises import assemble
+from lib.metrics import count, micro_f1
 
-SIZES = [200, 2_000, 20_000]
-USUAL_SIZE, CORRECTIONS = 2_000, 50
-
-
-def run(step: str, exercises: int | None, folder: Path, arguments: str) -> dict[str, Any]:
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "conceptlink.cli", *arguments.split()]
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"conceptlink {arguments} failed")
-    return {
-        "step": step,
-        "exercises": exercises,
-        "seconds": round(time.perf_counter() - start, 2),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "peak_gigabytes": peak_gigabytes(usage),
-    }
+COMMAND = [sys.executable, "-m", "conceptlink.cli", "tag", "bank.csv", "--concepts", "concepts.csv", "--out", "out"]
+BATCH = 20
+# A small process of its own starts each one, since a child's peak memory begins at its parent's.
+LAUNCHER = "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
+LAUNCHER += "; print(usage.ru_maxrss); sys.exit(bool(status))"
 
 
-def write_bank(path: Path, size: int) -> Path:
-    """That many exercises, none of which is in a bank of another size."""
-    course = load_bank("course")
-    texts = [f"{course.texts[i % len(course)]} ({size}.{i})" for i in range(size)]
-    tags = [";".join(names) for names in course.tags[:TAGGED]] + [""] * (size - TAGGED)
-    bank = pd.DataFrame({"text": texts, "concepts": tags})
-    (bank.to_excel if path.suffix == ".xlsx" else bank.to_csv)(path, index=False)
-    return path
+def write(bank: Bank, size: int, tagged: int, folder: Path) -> Bank:
+    """A random sample of the bank, with its first rows tagged."""
+    sample = bank.take(np.random.RandomState(0).permutation(len(bank))[:size])
+    tags = [";".join(names) for names in sample.tags[:tagged]] + [""] * (len(sample) - tagged)
+    folder.mkdir()
+    pd.DataFrame({"text": sample.texts, "concepts": tags}).to_csv(folder / "bank.csv", index=False)
+    pd.DataFrame({"concept": sample.concepts}).to_csv(folder / "concepts.csv", index=False)
+    return sample
 
 
-def measure(folder: Path, sizes: list[int], usual: int, concepts: int) -> list[dict[str, Any]]:
-    write_example(folder)
-    rows = [run("--help", None, folder, "--help") | {"peak_gigabytes": None}]  # it would be this process's, at the fork
-    pd.DataFrame({"text": ["Warm up."], "concepts": ["stack"]}).to_csv(folder / "first.csv", index=False)
-    rows.append(run("tag", 1, folder, "tag first.csv --out first"))
-    for size in sizes:
-        write_bank(folder / f"{size}.csv", size)
-        rows.append(run("tag", size, folder, f"tag {size}.csv --concepts concepts.csv --out {size}"))
+def timed(command: list[str], folder: Path) -> dict[str, float]:
+    environment, start = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}, time.perf_counter()
+    shown = subprocess.check_output([sys.executable, "-c", LAUNCHER, *command], cwd=folder, env=environment)
+    return {"seconds": round(time.perf_counter() - start, 2), "peak_gigabytes": peak_gigabytes(int(shown.split()[-1]))}
 
-    table, tags = pd.read_csv(folder / f"{usual}/tags.csv"), load_bank("course").tags
-    for row in table["confidence"].dropna().nsmallest(CORRECTIONS).index:
-        table.loc[row, "concepts"] = ";".join(tags[row % len(tags)])
-    table.to_csv(folder / f"{usual}/tags.csv", index=False)
-    rows.append(run("rerun after corrections", usual, folder, f"tag {usual}/tags.csv --out {usual}"))
-    write_bank(folder / "bank.xlsx", usual + 1)
-    rows.append(run("tag a workbook", usual + 1, folder, "tag bank.xlsx --concepts concepts.csv --out xlsx"))
 
-    rows.append(run("prerequisites", None, folder, "prerequisites concepts.csv --known known.csv --out map"))
-    large = made_up_bank(concepts, concepts)
-    pd.DataFrame({"concept": large.concepts, "description": large.texts}).to_csv(folder / "large.csv", index=False)
-    return [*rows, run(f"prerequisites of {concepts} concepts", None, folder, "prerequisites large.csv --out large")]
+def against_the_script(name: str, bank: Bank, size: int, tagged: int, folder: Path) -> list[dict[str, Any]]:
+    sample, rows = write(bank, size, tagged, folder), []
+    script = [sys.executable, str(Path(__file__).with_name("plain_script.py")), "bank.csv", "concepts.csv"]
+    script += [str(model_folder(DEFAULT_MODEL)), "script.csv"]
+    for program, command, output in [("conceptlink tag", COMMAND, "out/tags.csv"), ("script", script, "script.csv")]:
+        figures = timed(command, folder)
+        tags = pd.read_csv(folder / output)["concepts"].str.split(";").tolist()
+        chosen = Bank.from_tags(sample.texts, tags, sample.concepts).labels
+        f1 = round(micro_f1(count(sample.labels[tagged:], chosen[tagged:])), 1)
+        case = {"bank": name, "exercises": len(sample), "concepts": len(sample.concepts), "tagged": tagged}
+        rows.append({**case, "program": program, **figures, "micro_f1": f1})
+    return [row | {"times_as_fast": round(rows[1]["seconds"] / row["seconds"], 1)} for row in rows]
+
+
+def round_of_checking(name: str, size: int, folder: Path) -> dict[str, Any]:
+    """The second run of a teacher who began with no tag, and has checked the first rows by `next`."""
+    sample = write(load_bank(name), size, 0, folder)
+    timed(COMMAND, folder)
+    table = pd.read_csv(folder / "out" / "tags.csv", dtype={"checked": str})
+    for row in table["next"].nsmallest(BATCH).index:
+        table.loc[row, ["concepts", "checked"]] = ";".join(sample.tags[row]), "x"
+    table.to_csv(folder / "out" / "tags.csv", index=False)
+    case = {"bank": name, "exercises": len(sample), "concepts": len(sample.concepts), "tagged": BATCH}
+    return {**case, "program": "a round of checking", **timed(COMMAND, folder)}
 
 
 def main() -> None:
     quick = is_quick(__doc__)
+    whole_arc = assemble([exercise for path in arc.FILES for exercise in arc.questions(fetch(path))], least=1)
+    cases = [("theoremqa", load_bank("theoremqa"), 300, 60), ("arc, uncut", whole_arc, 8000, 500)]
     with empty_cache() as folder:
-        rows = measure(folder, *(([80], 80, 70) if quick else (SIZES, USUAL_SIZE, 1_000)))
+        write(load_bank("course"), 2, 1, folder / "set-up")
+        timed(COMMAND, folder / "set-up")
+        rows = [row for case in cases[: 1 if quick else None] for row in against_the_script(*case, folder / case[0])]
+        rows.append(round_of_checking("patente", 100 if quick else 2000, folder / "checking"))
     report("command", rows, quick)
 
 

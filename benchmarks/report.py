@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from conceptlink.files import write_atomically
+from conceptlink.files import cache_folder, write_atomically
 from lib.study.run import environment
 
 RESULTS = Path(__file__).parent / "results"
@@ -34,8 +34,14 @@ def is_quick(description: str | None) -> bool:
 
 @contextmanager
 def empty_cache() -> Iterator[Path]:
-    """A scratch folder, which is also the cache of embeddings for this process and those that it starts."""
+    """A scratch folder, which is also the cache of embeddings for this process and those that it starts.
+
+    Models that are set up already stay so.
+    """
+    set_up = [path for path in cache_folder().glob("*") if path.is_dir()]
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, CONCEPTLINK_CACHE=folder):
+        for path in set_up:
+            Path(folder, path.name).symlink_to(path)
         yield Path(folder)
 
 
@@ -45,9 +51,9 @@ def cold(function: Callable[..., T], *arguments: Any) -> T:
         return pool.submit(function, *arguments).result()
 
 
-def peak_gigabytes(usage: resource.struct_rusage | None = None) -> float:
-    """Peak resident memory in a finished child's `usage`, or of this process."""
-    peak = (usage or resource.getrusage(resource.RUSAGE_SELF)).ru_maxrss
+def peak_gigabytes(maxrss: int | None = None) -> float:
+    """Peak resident memory from a finished child's `ru_maxrss`, or of this process."""
+    peak = maxrss or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return round(peak * (1 if sys.platform == "darwin" else 1024) / 1e9, 2)
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy.special import softmax
 
-from conceptlink.linking.best import combine, trust
+from conceptlink.linking.probabilities import limited, log_odds, with_sums_of
+from conceptlink.errors import InputError
 from conceptlink.linking.saving import load, save
 from lib.baselines import linker
 from lib.episodes import sample_episode
@@ -14,6 +14,10 @@ from lib.metrics import count, micro_f1
 @pytest.fixture(scope="module")
 def episode(course):
     return sample_episode(course.about(["stack", "queue", "shortest path", "string"]), 1, seed=0)
+
+
+def combine(probabilities, evidence):
+    return with_sums_of(probabilities, log_odds(probabilities) + evidence)
 
 
 def test_combining_a_worked_example():
@@ -30,10 +34,22 @@ def test_combining_keeps_the_expected_number_of_concepts():
     np.testing.assert_allclose(combined.sum(axis=1), probabilities.sum(axis=1), atol=1e-5)
 
 
-def test_trust_recovers_the_factor_and_ignores_noise():
-    signal, noise = np.random.default_rng(0).normal(0, 2, (2, 2000, 10))
-    assert trust(softmax(0.4 * signal, axis=1), signal) == pytest.approx(0.4, abs=0.01)
-    assert trust(softmax(0.4 * signal, axis=1), noise) < 0.03
+def test_limiting_hands_the_probability_to_the_allowed_concepts():
+    probabilities = np.array([[0.6, 0.3, 0.1], [0.9, 0.8, 0.2], [0.5, 0.5, 0.0]])
+    allowed = np.array([[False, True, True], [False, True, True], [False, False, True]])
+    np.testing.assert_allclose(limited(probabilities, allowed), [[0, 0.75, 0.25], [0, 1, 0.25], [0, 0, 0]], atol=1e-6)
+
+
+def test_the_tuned_encoder_learns(course):
+    support, query = sample_episode(course.about(course.concepts[8:16]), 4, seed=0)
+    best = linker("best").fit(support, query.texts)
+    assert best.losses[-1] < best.losses[0]
+    assert query.labels[np.arange(len(query)), best.opinion.logits(query.texts).argmax(axis=1)].mean() > 0.5
+
+
+def test_the_former_best_is_not_fitted_again(episode):
+    with pytest.raises(InputError, match="use method='best'"):
+        linker("prompted").fit(episode.support)
 
 
 @pytest.mark.parametrize("method", ["best", "ptmltc"])

@@ -154,7 +154,7 @@ def test_the_manuals_example_adds_a_bank(tmp_path, monkeypatch, request):
     (tmp_path / "my_bank.jsonl").write_text("\n".join(lines))
     monkeypatch.setattr(datasets, "__path__", [*datasets.__path__, str(tmp_path)])
     request.addfinalizer(lambda: sys.modules.pop("lib.datasets.my_bank"))
-    bank = load_bank.__wrapped__("my_bank")
+    bank = datasets._published.__wrapped__("my_bank")
     assert (len(bank), bank.concepts, language("my_bank")) == (6, ("stack",), "en")
 
 
@@ -191,7 +191,15 @@ def test_the_public_banks(name, exercises, concepts, least, content):
     bank = load_bank(name)
     assert bank.labels.shape == (exercises, concepts)
     assert bank.labels.sum(axis=0).min() == least and bank.labels.any(axis=1).all()
-    assert bank.texts == load_bank(name.partition("_")[0]).texts
     assert nx.is_directed_acyclic_graph(nx.DiGraph(bank.edges))
     assert not [text for text in bank.texts if re.search(r"正确答案：|study_methods|</(p|span|li)>|\\frac|```", text)]
     assert hashlib.sha256(repr((bank.texts, bank.concepts, bank.tags, bank.edges)).encode()).hexdigest()[:16] == content
+
+
+@with_data
+@pytest.mark.parametrize(("variant", "plain"), [("gate_subjects", "gate"), ("tal_routes", "tal")])
+def test_a_variant_has_the_same_exercises_with_further_tags(variant, plain):
+    wider, bank = load_bank(variant), load_bank(plain)
+    assert wider.texts == bank.texts
+    assert all(set(tags) <= set(more) for tags, more in zip(bank.tags, wider.tags, strict=True))
+    assert wider.labels.sum() > 1.5 * bank.labels.sum()

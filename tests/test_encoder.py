@@ -16,7 +16,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from conceptlink.encoder import DEFAULT_MODEL, Encoder
 from conceptlink.encoder.encoder import MOST_WINDOWS, windows
 from conceptlink.errors import InputError
-from conceptlink.hub import model_folder
+from conceptlink.hub import REVISIONS, model_folder
+from conceptlink import hub
+from conceptlink.encoder.tokens import Tokeniser
 
 TEXTS = ["Push three keys onto an empty stack.", "在二叉树中进行先序遍历", "Ordina il vettore per inserimento.", ""]
 WORDS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "stack", "queue", "tree"]
@@ -123,3 +125,45 @@ def test_a_damaged_cache_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("CONCEPTLINK_CACHE", str(tmp_path))
     with pytest.raises(InputError, match="CONCEPTLINK_CACHE"):
         Encoder().encode(["stack"])
+
+
+def test_a_narrowed_vocabulary_gives_the_whole_ones_tokens(tmp_path, course):
+    folder, random = model_folder(DEFAULT_MODEL), np.random.RandomState(0)
+    whole = Tokeniser(folder, tmp_path).whole
+    signs = [*"aeinst 的树éЖ𓀀🙂½\u200b\n", "<s>", "<mask>", "</s>", "  "]
+    noise = ["".join(random.choice(signs, 12)) for _ in range(100)]
+    for texts in (TEXTS, course.texts[:50], noise, ["x<s>hello"]):
+        tokeniser = Tokeniser(folder, tmp_path)
+        ids = list(map(tokeniser.for_texts(texts), texts))
+        assert "whole" not in vars(tokeniser)
+        assert ids == [whole.encode(text, add_special_tokens=False).ids for text in texts]
+
+
+def test_a_prompt_and_lower_casing_are_honoured(tmp_path):
+    tiny_model(tmp_path)
+    expected = Encoder(str(tmp_path)).encode(["queue stack"])
+    general = {"prompts": {"task": "Queue "}, "default_prompt_name": "task"}
+    (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(general))
+    (tmp_path / "sentence_bert_config.json").write_text(json.dumps({"do_lower_case": True}))
+    np.testing.assert_array_equal(Encoder(str(tmp_path)).encode(["STACK"]), expected)
+
+
+def test_a_folder_that_lacks_its_pooling_is_refused(tmp_path):
+    tiny_model(tmp_path)
+    (tmp_path / "modules.json").write_text(json.dumps([{"type": "models.Pooling", "path": "1_Pooling"}]))
+    with pytest.raises(InputError, match="lacks 1_Pooling"):
+        Encoder(str(tmp_path)).encode(["stack"])
+
+
+def test_a_partly_cached_model_is_completed_at_its_pinned_revision(tmp_path, monkeypatch):
+    whole = model_folder(DEFAULT_MODEL)
+    assert whole.name == REVISIONS[DEFAULT_MODEL]
+    partial = tmp_path / whole.relative_to(whole.parents[2])
+    partial.mkdir(parents=True)
+    for file in set(whole.iterdir()) - {whole / "1_Pooling"}:
+        (partial / file.name).symlink_to(file)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(hub, "_download", lambda model: whole)
+    assert model_folder(DEFAULT_MODEL) == whole
+    (partial / "1_Pooling").symlink_to(whole / "1_Pooling")
+    assert model_folder(DEFAULT_MODEL) == partial

@@ -5,12 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import cosine_similarity
 
 from conceptlink.bank import Bank
 from conceptlink.encoder import DEFAULT_MODEL, encoder
 from conceptlink.errors import InputError
 from conceptlink.linking.fast import learning, ridge, tagger
-from conceptlink.linking.fast.evidence import Poll
+from conceptlink.linking.fast.votes import Votes
+from conceptlink.linking.fast import features, rounds
+from conceptlink.linking.fast.mixer import shipped_mixers
+from conceptlink.linking.probabilities import f1_threshold, fits_nothing
 from conceptlink.linking.fast.ngrams import count_ngrams, spaced
 from conceptlink.linking.fast.space import Space
 from conceptlink.linking.saving import load, save
@@ -55,9 +59,9 @@ def test_spelling_variants_read_alike_and_symbols_count():
 def test_cosines_match_the_dense_product(episode):
     space, points = Space.fit(DEFAULT_MODEL, episode.query.texts, episode.support)
     again = space.place(episode.query.texts[:9])
-    np.testing.assert_allclose(again.wording.toarray(), points.wording[:9].toarray(), atol=1e-6)
+    np.testing.assert_allclose(again.lexical.toarray(), points.lexical[:9].toarray(), atol=1e-6)
     np.testing.assert_allclose(
-        points.cosines(again)[0], again.wording.toarray() @ points.wording.toarray().T, atol=1e-5
+        points.cosines(again)[0], again.lexical.toarray() @ points.lexical.toarray().T, atol=1e-5
     )
 
 
@@ -75,11 +79,32 @@ def test_ridge_matches_scikit_learn_and_leaves_one_out_exactly():
 
 def test_votes_equal_the_plain_products(episode, fitted):
     memory = fitted.memory
-    similarity = memory.read(episode.query.texts[-20:]).similarity
-    poll, closeness = Poll(memory, similarity), similarity.clip(0) ** 4
-    for lesson in memory.rounds:
-        neighbours = closeness @ lesson.labels / (closeness.sum(axis=1, keepdims=True) + 1e-6)
-        np.testing.assert_allclose(poll.votes(lesson), [*(similarity @ lesson.coefficients), neighbours], atol=1e-5)
+    comparison = memory.read(episode.query.texts[-20:])
+    votes, closeness = Votes(memory, comparison), comparison.similarity.clip(0) ** 4
+    for round_ in memory.rounds:
+        cast = votes.cast(round_)
+        for name, coefficients in round_.regressions.items():
+            np.testing.assert_allclose(cast[name], comparison.similarity @ coefficients, atol=1e-5)
+        neighbours = closeness @ round_.labels / (closeness.sum(axis=1, keepdims=True) + 1e-6)
+        np.testing.assert_allclose(cast["neighbours"], neighbours, atol=1e-5)
+        whitened = comparison.points.embedding @ round_.whitening
+        np.testing.assert_allclose(cast["discriminant"], cosine_similarity(whitened, round_.sums), atol=1e-4)
+
+
+def test_the_shipped_mixers_weigh_every_feature_by_name(episode, fitted, monkeypatch):
+    texts = episode.query.texts[-3:]
+    through = rounds.Rounds(fitted.memory, fitted.memory.read(texts))
+    before = through.finish(shipped_mixers())
+    assert set(through.features) == set(shipped_mixers()[-1].features)
+
+    def reordered_with_a_new_one(*arguments):
+        return {"new": np.ones(1), **dict(reversed(features.first_features(*arguments).items()))}
+
+    monkeypatch.setattr(rounds, "first_features", reordered_with_a_new_one)
+    np.testing.assert_array_equal(fitted.score_matrix(texts), before)
+    renamed = replace(shipped_mixers()[0], features=["rige", *shipped_mixers()[0].features[1:]])
+    with pytest.raises(InputError, match="feature 'rige'"):
+        renamed.probabilities(through.features, 1.0)
 
 
 def test_the_threshold_has_the_best_expected_f1():
@@ -88,7 +113,7 @@ def test_the_threshold_has_the_best_expected_f1():
     def expected_f1(threshold):
         return 2 * p[p >= threshold].sum() / ((p >= threshold).sum() + p.sum())
 
-    assert expected_f1(tagger.f1_threshold(p)) > max(map(expected_f1, np.linspace(0, 1, 101))) - 1e-4
+    assert expected_f1(f1_threshold(p)) > max(map(expected_f1, np.linspace(0, 1, 101))) - 1e-4
 
 
 def test_it_learns_from_one_shot_and_beats_the_baselines(episode):
@@ -175,6 +200,41 @@ def test_rows_tagged_with_nothing_teach_it_to_give_nothing(course):
     assert 0 < sum(map(len, tags)) < 0.1 * len(query)
 
 
+def test_one_emptied_row_empties_only_rows_like_it(course):
+    support, query = split(course, 60)
+    emptied = Bank.from_tags([*support.texts, query.texts[0]], [*support.tags, []], course.concepts, course.descriptions)
+    tags = linker("fast").fit(emptied, query.texts[1:]).predict(query.texts[1:])
+    assert tags.count([]) <= 8
+
+
+@pytest.mark.parametrize("pair", [["stack", "queue"], ["Huffman tree", "shortest path"], ["array", "recursion"]])
+def test_of_two_concepts_with_no_example_an_exercise_gets_one(course, pair):
+    bank = course.about(pair)
+    chosen = linker("fast").fit(Bank.from_tags([], [], pair), bank.texts).labels(bank.texts)
+    assert (chosen.sum(axis=1) >= 1).all()
+    assert chosen[bank.labels.sum(axis=1) == 1].all(axis=1).sum() <= 1
+
+
+def test_exercises_of_another_subject_fit_nothing(course):
+    support, query = split(course, 60)
+    strays = ["Name the capital of Peru.", "Which organ pumps blood round the body?", "Who painted the Mona Lisa?"]
+    texts = [*strays, *query.texts]
+    said = fits_nothing(linker("fast").fit(support, texts).score_matrix(texts))
+    assert said[:3].all()
+    assert said[3:].mean() < 0.05
+
+
+def test_no_child_goes_without_a_parent_that_is_used_as_a_tag(course):
+    bank = course.about(["stack", "queue", "Huffman tree", "shortest path"])
+    parents = {"stack": "lists", "queue": "lists", "lists": "structures", "shortest path": "graphs"}
+    concepts = [*bank.concepts, "lists", "structures", "graphs"]
+    support = Bank.from_tags(["Pop twice."], [["stack", "lists", "structures"]], concepts, parents=parents)
+    tags = linker("fast").fit(support, bank.texts).predict(bank.texts)
+    assert any("queue" in row for row in tags)
+    assert all({"lists", "structures"} <= set(row) for row in tags if {"stack", "queue"} & set(row))
+    assert any("shortest path" in row and "graphs" not in row for row in tags)  # that parent is never used
+
+
 def test_the_smallest_bank_and_empty_texts():
     model = linker("fast").fit(Bank.from_tags(["Push 3.", ""], [["stack"], ["stack"]]), ["", "Pop."])
     assert model.predict(["Pop.", " ", "?"]) == [["stack"], [], ["stack"]]
@@ -224,6 +284,8 @@ def test_saving_keeps_every_score_and_no_text(episode, fitted, tmp_path):
         ({"version": 99}, "later conceptlink"),
         ({"method": "os"}, "no method"),
         ({"state": {}}, "lacks"),
+        ({"revisions": ["0" * 40]}, "fitted with revision 0000"),
+        ({"concepts": [f"c{number}" for number in range(30)]}, "concepts has been edited"),
     ],
 )
 def test_a_tagger_that_cannot_be_read_is_refused(fitted, tmp_path, change, cause):

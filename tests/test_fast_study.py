@@ -12,7 +12,11 @@ from lib.baselines import linker
 from lib.baselines.one_vs_rest import as_many_as_support
 from lib.episodes import sample_episode
 from lib.metrics import count, micro_f1
-from lib.study import mixers, probes, tagger_tables
+from lib import datasets
+from lib.study import mixers
+from lib.baselines.fast_left_out import HALVES, other_half
+from lib.study.linking import by_number
+from lib.study.linking.rows import ORDERS, Checking, LearningCurve
 from lib.study.mixers.practice import SHARES, practice_episodes
 
 
@@ -42,38 +46,34 @@ def test_learning_the_mixers_gives_a_working_tagger(course, monkeypatch):
     assert micro_f1(count(query.labels, tagger.labels(query.texts))) > 50
 
 
-def test_practice_keeps_queries_out_of_the_support_and_ds408_out_of_all(course, monkeypatch):
+def test_practice_keeps_queries_out_of_the_support_and_reporting_banks_out_of_all(course, monkeypatch):
     monkeypatch.setattr("lib.study.mixers.practice._joined", lambda _: course)
-    assert "ds408" not in SHARES
+    assert not set(SHARES) & set(datasets.REPORTING)
     for support, query, _ in islice(practice_episodes(["course"]), 25):
         assert not set(support.texts) & set(query.texts)
 
 
-def test_relations_join_parents_and_siblings():
-    above, related = probes.relations(["a", "b", "c", "d"], [("a", "outside"), ("b", "outside"), ("c", "a")])
-    assert np.argwhere(above).tolist() == [[2, 0]]
-    assert np.argwhere(related).tolist() == [[0, 1], [0, 2], [1, 0], [2, 0]]
+def test_a_left_out_bank_shares_no_source_with_those_learned_on():
+    assert sorted(HALVES[0] + HALVES[1]) == sorted(SHARES)
+    for bank in datasets.DEVELOPMENT:
+        files = set(datasets._source(bank).FILES)
+        assert not any(files & set(datasets._source(other).FILES) for other in other_half(bank))
 
 
-def test_reliability_matches_scikit_learn():
-    random = np.random.RandomState(0)
-    scores = random.rand(200, 5)
-    gold = random.rand(200, 5) < scores
-    table = tagger_tables.reliability(
-        [{"params": {"bank": "x"}, "result": {"calibration": probes.calibration(gold, scores)}}]
-    )
-    expected = calibration_curve(gold.ravel(), scores.ravel(), n_bins=probes.BINS)
-    np.testing.assert_allclose(table[["right", "score"]].T, expected, atol=1e-3)
+def test_a_learning_curve_keeps_its_queries_and_never_learns_from_them():
+    splits = [LearningCurve("course", "tfidf", 0, {}, size).shuffled() for size in (0, 60, 0.8, 10_000)]
+    assert [len(given) for given, _ in splits] == [0, 60, 389, 389]
+    assert len({tuple(rest[-97:]) for _, rest in splits}) == 1
 
 
-def test_a_confusion_is_a_miss_beside_a_wrong_tag():
-    query = Bank.from_tags(list("xyz"), [["a"], ["a"], ["b"]], ["a", "b"])
-    assert probes.confusions(query, np.array([[0, 1], [1, 1], [0, 1]], dtype=bool)) == [["a", "b", 1]]
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_simulated_teacher_corrects_the_rows_that_it_checks(course, order):
+    tags = linker("substring").fit(course).labels(course.texts)
+    before, after = (Checking("course", "substring", 0, {}, rows, order, 100).result() for rows in (1, 300))
+    assert before["micro_f1"] == pytest.approx(micro_f1(count(course.labels, tags)), abs=0.5)
+    assert after["micro_f1"] > before["micro_f1"] + 20
 
 
-@pytest.mark.parametrize("probe", ["ingredients", "graph"])
-def test_a_probe_measures_the_same_fast_as_the_study(probe):
-    from lib.study.linking import grid
-
-    expected = micro_f1(grid(["course"], "fast", [1], 1)[0].measure()["result"]["counts"]["support"])
-    assert probes.measure(probe, "course", 1, 0)["f1"]["fast"][0] == pytest.approx(expected, abs=0.01)
+def test_f1_by_number_of_concepts_by_hand():
+    gold, chosen = np.array([[1, 0], [1, 1], [1, 1]], dtype=bool), np.array([[1, 0], [1, 0], [1, 1]], dtype=bool)
+    assert [list(row.values()) for row in by_number(gold, chosen)] == [[1, 1, 100, 1], [2, 2, 85.71, 1]]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, multilabel_confusion_matrix
 
-from lib.metrics import best_threshold, count, macro_f1, micro_f1
+from lib.metrics import best_thresholds, count, macro_f1, micro_f1
 
 
 @pytest.mark.parametrize("density", [0, 0.02, 0.3, 1])
@@ -25,4 +25,10 @@ def test_the_best_threshold_against_brute_force(digits, dtype):
         gold = random.random((12, 5)) < density
         scores = (0.7 * random.random(gold.shape) + 0.3 * gold).round(digits).astype(dtype)
         best = max(micro_f1(count(gold, scores > t)) for t in [-1, *scores.ravel()])
-        assert micro_f1(count(gold, scores > best_threshold(gold, scores))) == pytest.approx(best)
+        for threshold in best_thresholds(gold, scores):
+            assert micro_f1(count(gold, scores > threshold)) == pytest.approx(best)
+
+
+def test_the_range_of_tied_thresholds_lies_between_the_two_kinds():
+    gold, scores = np.array([[True, False], [False, True]]), np.array([[0.9, 0.3], [0.1, 0.7]])
+    assert best_thresholds(gold, scores) == pytest.approx((0.3, 0.7))

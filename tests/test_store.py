@@ -6,12 +6,16 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 from conceptlink.errors import InputError
+from conceptlink.linking.fast.space import VERSIONS
 from lib.baselines.tagbert import TagBert
 from lib.study.linking import grid
 from lib.study.run import Run
@@ -68,6 +72,43 @@ def test_the_key_covers_what_decides_the_result(monkeypatch):
     keys.append(key())
     monkeypatch.setattr("lib.datasets.fingerprint", lambda _: "altered")
     assert len({*keys, key()}) == 9
+
+
+@pytest.mark.parametrize(
+    ("shared", "methods"),
+    [
+        ("conceptlink.linking.tuning.trainer.VERSION", {"ptmltc", "best", "tagbert"}),
+        ("conceptlink.linking.fast.tagger.Fast.version", {"fast", "best"}),
+        ("lib.baselines.one_vs_rest.VERSION", {"logistic", "tfidf", "setfit"}),
+        ("encoder", {"fast", "best", "logistic", "setfit"}),
+        ("space", {"fast", "best", "logistic", "setfit"}),
+        ("lib.baselines.tfidf.VERSION", {"tfidf"}),
+    ],
+)
+def test_the_key_changes_with_shared_code(monkeypatch, shared, methods):
+    def keys():
+        names = ["ptmltc", "tagbert", "fast", "best", "logistic", "tfidf", "setfit"]
+        return {name: grid(["ds408"], name, [1], 1)[0].key for name in names}
+
+    before = keys()
+    monkeypatch.setitem(VERSIONS, shared, 999) if shared in VERSIONS else monkeypatch.setattr(shared, 999)
+    assert {name for name, key in keys().items() if key != before[name]} == methods
+
+
+def test_a_record_of_the_first_release_moves_to_its_new_key_whole(store, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("stored") / "runs_format1", store.folder)
+    (old,), (matrix,) = stored(store).values(), map(np.load, store.folder.glob("*/*.npy"))
+    settings = {"model": "google-bert/bert-base-uncased", "max_tokens": 128, "ratio": 1.0}
+    (run,), (longer,) = (grid(["course"], "ptmltc", [1], 1, None, 150, 20, **settings, fitted=f) for f in (None, 0.1))
+    assert store.read(longer) is None
+    with monkeypatch.context() as patch:
+        patch.setattr("conceptlink.linking.tuning.trainer.VERSION", 2)
+        assert store.read(replace(run)) is None
+    np.testing.assert_array_equal(store.scores(run), matrix)
+    record, before = store.read(run), json.loads(old)
+    assert record.pop("identity") == run.identity()
+    assert {name for name in record if record[name] != before[name]} == {"scores"}  # the matrix's file name
+    assert {path.name.partition(".")[0] for path in store.folder.glob("*/*")} == {run.key}
 
 
 def test_a_record_holds_no_text(store, course):
@@ -172,7 +213,7 @@ def test_a_cluster_gives_the_serial_records_and_survives_kills(store, serial, mo
         before = stored(store)
 
         runs = grid(["course"], "tfidf", [1], 60, ways=8)
-        impossible = Run("linking", {**runs[0].params, "shots": 999})
+        impossible = replace(runs[0], shots=999)
         monkeypatch.setattr(Run, "measure", None)  # so only the workers can compute
         with pytest.raises(InputError, match="999 shots"):
             records([impossible, *runs], store)

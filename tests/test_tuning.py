@@ -1,5 +1,7 @@
 """The padding-free trainer against transformers' own forward and backward passes."""
 
+from itertools import chain, islice
+
 import numpy as np
 import pytest
 import torch
@@ -11,8 +13,12 @@ from conceptlink.bank import Bank
 from conceptlink.errors import InputError
 from conceptlink.linking.tuning.kernels import dropout
 from conceptlink.language import language_of
+from conceptlink.linking.tuning import kernels
+from conceptlink.linking.tuning.trainer import FineTuned
 from conceptlink.linking.tuning.transformer import Packing, Transformer
 from lib.baselines import linker
+from lib.baselines.classifier import FITTED
+from sklearn.metrics import log_loss
 from lib.baselines.textcnn import Convolutions
 from lib.episodes import sample_episode
 from lib.metrics import count, micro_f1
@@ -121,7 +127,7 @@ def test_whole_training_equals_the_plain_recipe(tiny, bank, mixed, tolerance):
     network, tokenizer = plain(tiny)
     before = plain_logits(network, tokenizer, bank.texts).sigmoid()
     optimiser = torch.optim.Adam(network.parameters(), lr=1e-3)
-    for rows in ours.batches(len(bank)):
+    for rows in chain.from_iterable(islice(ours.shuffled(len(bank)), 6)):
         batch = bank.take(rows)
         loss_of(plain_logits(network, tokenizer, batch.texts), torch.tensor(batch.labels).float()).backward()
         optimiser.step()
@@ -161,7 +167,7 @@ def test_convolutions_see_each_text_alone():
 @pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm", "tagbert_tuned"])
 def test_each_method_learns_repeats_and_leaves_the_pretrained_model_alone(tiny, bank, method):
     first, again, other = (
-        linker(method, model=tiny, learning_rate=1e-3, epochs=12, batch_size=9, seed=seed).fit(bank)
+        linker(method, model=tiny, learning_rate=1e-3, epochs=12, fitted=None, batch_size=9, seed=seed).fit(bank)
         for seed in (0, 0, 1)
     )
     assert first.losses[-1] < first.losses[0]
@@ -174,6 +180,8 @@ def test_a_training_step_stays_on_the_accelerator(tiny, bank, method, monkeypatc
     """A tensor on the meta device has no values, so a step that reads one back to the CPU fails there."""
     monkeypatch.setattr("conceptlink.linking.tuning.trainer.best_device", lambda: torch.device("meta"))
     monkeypatch.setattr("conceptlink.linking.tuning.trainer.has_bfloat16", lambda _: True)
+    monkeypatch.setattr("lib.baselines.classifier.Classifier._fit", FineTuned._fit)  # its threshold and its
+    monkeypatch.setattr(type(linker(method)), "_prepare", FineTuned._prepare)  # starting point are read back, once
     ours = linker(method, model=tiny, epochs=0, tuned_layers=2 if method == "tagbert_tuned" else None).fit(bank)
     ours.network.train()
     ours._backward(ours.tokenise(bank.texts), torch.tensor(bank.labels, dtype=torch.float32, device="meta"))
@@ -236,3 +244,50 @@ def test_a_real_pretrained_model_learns(course):
         for epochs in (0, 5)
     )
     assert after > max(before + 10, 50)
+
+
+@pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm"])
+def test_training_stops_at_the_first_fitted_epoch_or_at_the_cap(tiny, bank, method):
+    model = linker(method, model=tiny, learning_rate=3e-3, fitted=FITTED).fit(bank)
+    excess = [model.excess(loss, bank.labels) for loss in model.losses]
+    assert len(excess) >= 5
+    assert excess[-1] <= FITTED < min(excess[4:-1], default=1)
+    assert micro_f1(count(bank.labels, model.labels(bank.texts))) > 90
+    capped = linker(method, model=tiny, learning_rate=1e-9, fitted=FITTED, most_steps=7 * model.steps_an_epoch(bank))
+    assert len(capped.fit(bank).losses) == 7
+
+
+def test_the_excess_runs_from_a_constants_loss_to_the_lowest(bank):
+    constant = sum(log_loss(column, [column.mean()] * len(column)) for column in bank.labels.T)
+    for method in ("tagbert", "ptmltc"):
+        assert linker(method).excess(constant, bank.labels) == pytest.approx(1)
+    shares = torch.tensor(bank.labels / bank.labels.sum(axis=1, keepdims=True))
+    perfect = loss_of(shares.clamp(min=1e-30).log(), torch.tensor(bank.labels).double()).item()
+    assert linker("ptmltc").excess(perfect, bank.labels) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_baseline_starts_at_the_rate_of_tags_and_takes_the_lowest_tied_threshold(tiny, bank):
+    assert np.median(linker("tagbert", model=tiny, epochs=0).fit(bank).scores(bank.texts)) == pytest.approx(0.23, abs=0.07)
+    model = linker("tagbert", model=tiny, learning_rate=3e-3).fit(bank)
+    assert model.threshold == model.score_matrix(bank.texts)[~bank.labels].max()
+
+
+def test_torchs_private_calls_may_vanish(monkeypatch):
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+    monkeypatch.setattr(torch.ops, "mkldnn", None)
+    assert not kernels.has_bfloat16(torch.device("cpu"))
+    assert not kernels._prefers_onednn.__wrapped__()
+
+
+def test_both_kinds_of_product_give_the_same_gradients(monkeypatch):
+    layer, x, gradients = torch.nn.Linear(5, 3), torch.randn(7, 5), []
+    for onednn in {False, torch.backends.mkldnn.is_available()}:
+        monkeypatch.setattr(kernels, "_prefers_onednn", lambda onednn=onednn: onednn)
+        dense = kernels.Dense(torch.float32, layer)
+        for _ in range(2):
+            dense(x).square().sum().backward()
+        gradients.append(dense.weight.grad)
+    (2 * layer(x).square().sum()).backward()
+    for gradient in gradients:
+        same(gradient, layer.weight.grad)

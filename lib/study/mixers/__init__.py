@@ -15,7 +15,7 @@ from conceptlink.linking.fast.rounds import Rounds
 from conceptlink.progress import progress
 from lib.study.mixers.practice import Practice, practice_episodes
 
-ROUNDS, EPISODES, STEPS = 4, 300, 2000
+ROUNDS, EPISODES, STEPS = 4, 400, 3000
 HIDDEN, STANDING, CALIBRATING = 24, 7, 16
 """The sizes of the first hidden layer, of the second layer's input, and of its hidden layer."""
 ROWS_AN_EPISODE, ROWS_A_STEP, EPISODES_A_STEP = 200, 24, 3

@@ -44,13 +44,20 @@ def practice_episodes(banks: Sequence[str], seed: int = 0) -> Iterator[Practice]
             bank = replace(bank, descriptions={})
         if random.rand() < 0.5:
             bank = replace(bank, parents={})
-        if len(rows) >= len(bank.concepts) and random.rand() < 0.08:
-            bank = Bank(bank.texts, tuple(f"K{number}" for number in range(len(bank.concepts))), bank.labels)
+        if random.rand() < 0.15:
+            bank = _with_codes(bank, described=len(rows) < len(bank.concepts) or random.rand() < 0.5)
         support, query = (bank.take(rows), bank.take(np.setdiff1d(np.arange(len(bank)), rows)))
         if others := [other for other in banks if language(other) == language(name) and not _overlap(name, other)]:
             query = _with_strays(query, load_bank(random.choice(others)), random) if random.rand() < 0.3 else query
         if len(query) >= 4:
             yield Practice(support, query, len(query) if random.rand() < 0.85 else random.choice([0, 10]))
+
+
+def _with_codes(bank: Bank, described: bool) -> Bank:
+    """Its concepts under meaningless codes. What was the name may become the description."""
+    codes = {f"K{number}": name for number, name in enumerate(bank.concepts)}
+    descriptions = {code: f"{name}. {bank.descriptions.get(name, '')}" for code, name in codes.items() if described}
+    return Bank(bank.texts, tuple(codes), bank.labels, descriptions)
 
 
 def _overlap(bank: str, other: str) -> bool:

@@ -1,0 +1,67 @@
+"""Confidence, the estimate of accuracy, and the order of checking."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from conceptlink.course import checking
+from conceptlink.course.checking import HeldOut, confidence
+from conceptlink.course.predicting import predict
+from conceptlink.linking import linker
+from lib.metrics import count, micro_f1
+
+FAST = partial(linker, "fast")
+
+
+def test_confidence_by_hand():
+    scores, chosen = np.array([[0.8, 0.2], [0.9, 0.9], [0.1, 0.0]]), np.array([[1, 0], [1, 1], [1, 0]], dtype=bool)
+    np.testing.assert_allclose(confidence(scores, chosen), [0.8, 3.6 / 3.8, 0.1])
+
+
+def test_calibration_mends_a_bias_and_keeps_the_ranking():
+    random = np.random.RandomState(0)
+    truth = random.uniform(0.05, 0.7, 4000)
+    inflated = 4 * truth / (1 + 3 * truth)  # four times the odds
+    held = HeldOut(inflated, 2 * (random.rand(4000) < truth), np.full(4000, 2))
+    np.testing.assert_allclose(held.calibrated(inflated), truth, atol=0.02)
+    assert held.calibrated(np.array([0.0, 1.0])).tolist() == [0, 1]
+
+
+def test_the_lazy_cover_is_the_plain_greedy_one(monkeypatch):
+    monkeypatch.setattr(checking, "MOST_CHOSEN", 12)
+    random = np.random.RandomState(0)
+    similarity, covered, weights, expected = random.rand(40, 40), random.rand(40) / 2, random.rand(40), []
+    found = checking._cover(similarity, covered.copy(), weights, range(40))
+    for _ in range(12):
+        gains = (similarity - covered).clip(0) @ weights
+        gains[expected] = -1
+        expected.append(int(gains.argmax()))
+        covered = np.maximum(covered, similarity[expected[-1]])
+        covered[expected[-1]] = 1
+    assert found == expected
+
+
+def test_next_numbers_every_row_and_spreads_over_the_concepts(course):
+    rows = np.arange(len(course))
+    found = predict(FAST, course, rows[:0], rows)
+    assert sorted(found.next) == list(rows + 1)
+    assert found.estimate is None
+    assert course.labels[found.next <= 40].any(axis=0).sum() > course.labels[:40].any(axis=0).sum()
+
+
+def test_only_typical_rows_give_an_estimate(course):
+    given, asked = np.split(np.arange(len(course)), [100])
+    assert predict(FAST, course, given, asked, typical=given < 29).estimate is None
+    found = predict(FAST, course, given, asked, typical=given < 100)
+    assert found.estimate.rows == 100
+    assert found.estimate.f1 == pytest.approx(micro_f1(count(course.labels[asked], found.labels)), abs=10)
+
+
+def test_a_limited_row_gets_an_allowed_concept(course):
+    rows = np.arange(len(course))
+    allowed = np.arange(len(course.concepts)) % 4 == course.labels.argmax(axis=1)[:, None] % 4
+    free, within = (predict(FAST, course, rows[:0], rows, allowed=limit) for limit in (None, allowed))
+    assert within.labels.any(axis=1).all()
+    assert not (within.labels & ~allowed).any()
+    assert micro_f1(count(course.labels, within.labels)) > micro_f1(count(course.labels, free.labels))
