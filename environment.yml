@@ -26,6 +26,8 @@ dependencies:
       - lxml==6.2.1
       - markdown-it-py==4.2.0
       - matplotlib==3.11.2
+      - ml-dtypes==0.7.0
+      - model2vec==0.13.0
       - mypy==2.5.0
       - nbformat==5.11.1
       - networkx==3.6.1
@@ -47,6 +49,7 @@ dependencies:
       - seaborn==0.13.2
       - sentence-transformers==6.3.0
       - setfit==1.2.0
+      - skeletoken==0.6.1
       - spacy==3.8.11
       - text2qti==0.8.0
       - tokenizers==0.23.3

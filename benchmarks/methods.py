@@ -20,7 +20,12 @@ def measure(method: str, support: Bank, query: Bank) -> dict[str, Any]:
     start = time.perf_counter()
     chosen = linker(method).fit(support, query.texts).labels(query.texts)
     seconds, f1 = time.perf_counter() - start, micro_f1(count(query.labels, chosen))
-    return {"method": method, "seconds": round(seconds, 1), "micro_f1": round(f1, 1), "peak_gigabytes": peak_gigabytes()}
+    return {
+        "method": method,
+        "seconds": round(seconds, 1),
+        "micro_f1": round(f1, 1),
+        "peak_gigabytes": peak_gigabytes(),
+    }
 
 
 def main() -> None:

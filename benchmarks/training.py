@@ -14,9 +14,9 @@ import torch.nn.functional as F
 
 from benchmarks.report import cold, is_quick, peak_gigabytes, report
 from conceptlink.bank import Bank
+from conceptlink.language import DEFAULT_MODELS
 from conceptlink.linking.ptmltc import PTMLTC, TEMPLATES
 from conceptlink.linking.tuning.pretrained import Pretrained, load_pretrained
-from conceptlink.language import DEFAULT_MODELS
 from lib import datasets
 from lib.metrics import count, micro_f1
 from lib.study.linking import episode_of

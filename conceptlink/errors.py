@@ -7,4 +7,4 @@ class InputError(ValueError):
 
 def needs_extra(what: str, extra: str) -> InputError:
     """The error for an optional part of the package that is not installed."""
-    return InputError(f'{what} needs an optional extra: in the checkout, pip install ".[{extra}]"')
+    return InputError(f'{what} needs an optional extra. Install conceptlink again with it: pip install "PATH[{extra}]"')

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from conceptlink.linking.probabilities import limited, log_odds, with_sums_of
 from conceptlink.errors import InputError
+from conceptlink.linking.probabilities import limited, log_odds, with_sums_of
 from conceptlink.linking.saving import load, save
 from lib.baselines import linker
 from lib.episodes import sample_episode

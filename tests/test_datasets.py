@@ -174,8 +174,11 @@ def test_a_shared_bank_cannot_be_changed():
         load_bank("course").labels[0, 0] = True
 
 
+with_data = pytest.mark.skipif(not os.environ.get("CONCEPTLINK_MIRROR"), reason="needs the public data")
+
+
 # A bank whose content changes needs a new VERSION, or stored runs would be taken for its own.
-@pytest.mark.skipif(not os.environ.get("CONCEPTLINK_MIRROR"), reason="needs the public data")
+@with_data
 @pytest.mark.parametrize(
     ("name", "exercises", "concepts", "least", "content"),
     [
@@ -185,6 +188,15 @@ def test_a_shared_bank_cannot_be_changed():
         ("exercism", 141, 28, 6, "8179ec439eb025c8"),
         ("gate_subjects", 2394, 119, 10, "5c1616c63bf12dfb"),
         ("tal_routes", 1197, 163, 10, "77ac10071c55b2e0"),
+        ("arc", 6962, 247, 10, "0f32b11267b56531"),
+        ("mathfish", 541, 52, 10, "9b890adeefcf7c8e"),
+        ("afu", 1537, 61, 10, "e469c7799d8c0fe1"),
+        ("dbe_kt22", 133, 19, 6, "d5a59008c9dfe938"),
+        ("baidu_biology", 951, 57, 10, "e97c4e8acc9d6eb3"),
+        ("baidu_history", 1620, 114, 10, "6a119a94b865b7cb"),
+        ("theoremqa", 723, 27, 10, "d3446127d73ff9a0"),
+        ("patente", 3149, 17, 18, "003d1ca10c92d238"),
+        ("oab", 1288, 17, 14, "35b9f7e2051bc8d1"),
     ],
 )
 def test_the_public_banks(name, exercises, concepts, least, content):
@@ -192,7 +204,11 @@ def test_the_public_banks(name, exercises, concepts, least, content):
     assert bank.labels.shape == (exercises, concepts)
     assert bank.labels.sum(axis=0).min() == least and bank.labels.any(axis=1).all()
     assert nx.is_directed_acyclic_graph(nx.DiGraph(bank.edges))
-    assert not [text for text in bank.texts if re.search(r"正确答案：|study_methods|</(p|span|li)>|\\frac|```", text)]
+    assert not [
+        text
+        for text in bank.texts
+        if re.search(r"正确答案：|知识点：|:CORRECT|study_methods|</(p|span|li)>|\\frac|```", text)
+    ]
     assert hashlib.sha256(repr((bank.texts, bank.concepts, bank.tags, bank.edges)).encode()).hexdigest()[:16] == content
 
 

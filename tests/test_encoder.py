@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from conceptlink import hub
 from conceptlink.encoder import DEFAULT_MODEL, Encoder
 from conceptlink.encoder.encoder import MOST_WINDOWS, windows
+from conceptlink.encoder.tokens import Tokeniser
 from conceptlink.errors import InputError
 from conceptlink.hub import REVISIONS, model_folder
-from conceptlink import hub
-from conceptlink.encoder.tokens import Tokeniser
 
 TEXTS = ["Push three keys onto an empty stack.", "在二叉树中进行先序遍历", "Ordina il vettore per inserimento.", ""]
 WORDS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "stack", "queue", "tree"]

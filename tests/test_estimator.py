@@ -23,7 +23,9 @@ def bank(course):
 @pytest.fixture(scope="module")
 def frame(bank):
     tags = [tags if row < 12 else None for row, tags in enumerate(bank.tags)]
-    return pd.DataFrame({"id": range(len(bank)), "text": bank.texts, "concepts": tags}).set_axis(range(99, 99 - len(bank), -1))
+    return pd.DataFrame({"id": range(len(bank)), "text": bank.texts, "concepts": tags}).set_axis(
+        range(99, 99 - len(bank), -1)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,9 @@ def test_it_predicts_scores_and_keeps_the_index(bank, frame, fitted):
     np.testing.assert_array_equal(scores, fitted.predict_proba(bank.texts))
     assert all(top in tags for top, tags in zip(scores.idxmax(axis=1), fitted.predict(bank.texts), strict=True))
     gold = bank.about(list(fitted.classes_)).labels
-    assert fitted.score(bank.texts, bank.tags) == pytest.approx(f1_score(gold, fitted.labels(bank.texts), average="micro"))
+    assert fitted.score(bank.texts, bank.tags) == pytest.approx(
+        f1_score(gold, fitted.labels(bank.texts), average="micro")
+    )
     assert fitted.score(bank.texts, bank.tags) > 0.8
 
 

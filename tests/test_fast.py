@@ -10,13 +10,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 from conceptlink.bank import Bank
 from conceptlink.encoder import DEFAULT_MODEL, encoder
 from conceptlink.errors import InputError
-from conceptlink.linking.fast import learning, ridge, tagger
-from conceptlink.linking.fast.votes import Votes
-from conceptlink.linking.fast import features, rounds
+from conceptlink.linking.fast import features, learning, ridge, rounds, tagger
 from conceptlink.linking.fast.mixer import shipped_mixers
-from conceptlink.linking.probabilities import f1_threshold, fits_nothing
 from conceptlink.linking.fast.ngrams import count_ngrams, spaced
 from conceptlink.linking.fast.space import Space
+from conceptlink.linking.fast.votes import Votes
+from conceptlink.linking.probabilities import f1_threshold, fits_nothing
 from conceptlink.linking.saving import load, save
 from lib.baselines import linker
 from lib.episodes import sample_episode
@@ -202,7 +201,9 @@ def test_rows_tagged_with_nothing_teach_it_to_give_nothing(course):
 
 def test_one_emptied_row_empties_only_rows_like_it(course):
     support, query = split(course, 60)
-    emptied = Bank.from_tags([*support.texts, query.texts[0]], [*support.tags, []], course.concepts, course.descriptions)
+    emptied = Bank.from_tags(
+        [*support.texts, query.texts[0]], [*support.tags, []], course.concepts, course.descriptions
+    )
     tags = linker("fast").fit(emptied, query.texts[1:]).predict(query.texts[1:])
     assert tags.count([]) <= 8
 

@@ -4,17 +4,16 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from sklearn.calibration import calibration_curve
 
 from conceptlink.bank import Bank
 from conceptlink.linking.fast import Fast
+from lib import datasets
 from lib.baselines import linker
+from lib.baselines.fast_left_out import HALVES, other_half
 from lib.baselines.one_vs_rest import as_many_as_support
 from lib.episodes import sample_episode
 from lib.metrics import count, micro_f1
-from lib import datasets
 from lib.study import mixers
-from lib.baselines.fast_left_out import HALVES, other_half
 from lib.study.linking import by_number
 from lib.study.linking.rows import ORDERS, Checking, LearningCurve
 from lib.study.mixers.practice import SHARES, practice_episodes

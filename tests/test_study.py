@@ -1,7 +1,11 @@
 """The command behind run_all.sh, and what is committed."""
 
+import json
 import os
 import re
+import shutil
+import subprocess
+import sys
 
 import nbformat
 import numpy as np
@@ -10,10 +14,13 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from scipy import stats
 
+from lib import datasets
+from lib.datasets import own
 from lib.study import __main__ as command
 from lib.study.claims import verdict
 from lib.study.folders import ROOT
-from lib.study.runner.notebooks import Notebook, read_profile
+from lib.study.runner.notebooks import Notebook
+from lib.study.runner.parameters import read_profile
 from lib.study.schedule import missing
 from lib.study.store import Store
 from lib.study.tables import on_shared_episodes, paired, summarise
@@ -25,11 +32,12 @@ NOTEBOOKS = Notebook.all()
 def study(tmp_path, monkeypatch):
     """A checkout with one small notebook. Gives a function that runs the command and returns its code and messages."""
     cells = [
-        new_code_cell("divisor = 1", metadata={"tags": ["parameters"]}),
-        new_code_cell("1 / divisor"),
+        new_code_cell(
+            "divisor = 1\nshots = [1, 5]\nways: int | None = None\ncounts = {'a': 2}", metadata={"tags": ["parameters"]}
+        ),
+        new_code_cell("1 / (divisor % 7)"),
     ]
-    (tmp_path / "notebooks" / "profiles").mkdir(parents=True)
-    (tmp_path / "notebooks" / "profiles" / "cpu.yaml").write_text("divisor: 1")
+    (tmp_path / "notebooks").mkdir()
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     nbformat.write(new_notebook(cells=cells, metadata=kernel), tmp_path / "notebooks" / "01_divide.ipynb")
     monkeypatch.setattr("lib.study.runner.notebooks.FOLDER", tmp_path / "notebooks")
@@ -50,7 +58,16 @@ def test_an_override_leaves_the_committed_notebook_alone(study, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["-p", "divisor", "0"], "01_divide failed in cell 3: ZeroDivisionError"),
+        (["-p", "divisor", "7"], "01_divide failed in cell 3: ZeroDivisionError"),
+        (["-p", "divisor", "two"], "divisor needs a whole number"),
+        (["-p", "divisor", "-1"], "divisor must be at least 1, not -1"),
+        (["-p", "shots", "5"], "shots needs a list"),
+        (["-p", "shots", "[]"], "shots cannot be empty"),
+        (["-p", "shots", "[1, -5]"], "at least 0, not -5"),
+        (["-p", "ways", "many"], "ways must be int | None"),
+        (["-p", "counts", "{b: 1.5}"], "counts needs a whole number"),
+        (["--episodes", "2"], "goes with --bank"),
+        (["--only", "shots=1"], "goes with --verify"),
         (["-p", "divisors", "2"], "parameter 'divisors'"),
         (["7"], "no notebook 07"),
         (["--profile", "gpu"], "profile 'gpu'"),
@@ -60,6 +77,68 @@ def test_a_failure_is_named(study, arguments, cause):
     code, said = study(*arguments)
     assert code == 1
     assert cause in said
+
+
+@pytest.mark.parametrize(
+    ("profile", "cause"),
+    [("divisor: yes", "a whole number"), ("01_divide: {divisr: 2}", "may set only divisor"), ("divisr: 2", "'divisr'")],
+)
+def test_a_wrong_profile_is_named(study, tmp_path, profile, cause):
+    (tmp_path / "mine.yaml").write_text(profile)
+    code, said = study("--profile", str(tmp_path / "mine.yaml"))
+    assert (code, cause in said) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [("methods", "[fastt]", "no method 'fastt'"), ("tuned_episodes", "{ds409: 1}", "no bank 'ds409'")],
+)
+def test_an_unknown_name_stops_the_study_before_it_runs(monkeypatch, name, value, cause):
+    monkeypatch.setattr(command, "say", (said := []).append)
+    monkeypatch.setitem(os.environ, "CONCEPTLINK_OUT", "")
+    assert command.main(["04", "--plan", "-p", name, value]) == 1
+    assert cause in said[0]
+
+
+def test_an_own_bank_loses_its_rare_concepts_by_name_and_finds_its_language(tmp_path, monkeypatch):
+    lines = [f"第{n}次入栈之后的栈顶,栈\n第{n}次出队之后的队头,队列" for n in range(3)]
+    (tmp_path / "gate.csv").write_text("\n".join(["text,concepts", *lines, "求树的高度,树", "未标注的题目,"]), "utf-8")
+    monkeypatch.setitem(os.environ, own.VARIABLE, json.dumps(["", 0]))
+    monkeypatch.setattr(own, "say", (said := []).append)
+    name = own.adopt(tmp_path / "gate.csv", shots=2)
+    assert "Too rare, and left out: 树 (1)." in said[0]
+    assert (datasets.load_bank(name).labels.shape, datasets.language(name)) == ((6, 2), "zh")
+    assert datasets.language("gate") == "en"
+    with pytest.raises(ValueError, match="5 shots need 6 exercises"):
+        own.adopt(tmp_path / "gate.csv", shots=5)
+
+
+def test_an_own_bank_and_a_new_method_go_through_a_notebook(tmp_path, course):
+    bank, out = course.about(["stack", "queue", "string"]), ROOT / "out" / tmp_path.name
+    table = pd.DataFrame({"text": bank.texts, "concepts": map(";".join, bank.tags)})
+    table.to_csv(file := tmp_path / f"{tmp_path.name}.csv", index=False)
+    arguments = (
+        f"01 02 08 --bank {file} --episodes 1 -p shots [1] -p max_tokens 16 -p methods [tagbert_tuned] -p sizes [9]"
+    )
+    committed = subprocess.run(["git", "status", "--porcelain"], cwd=ROOT, capture_output=True).stdout
+    try:
+        subprocess.run([sys.executable, "-m", "lib.study", *arguments.split()], cwd=ROOT, check=True)
+        for name in ("linking", "tagger_few_shots", "tagger_random_rows"):
+            methods = pd.read_csv(out / "results" / "tables" / f"{name}.csv")["method"]
+            assert {"fast", "logistic", "tagbert_tuned"} <= set(methods)
+        assert (out / "figures" / "learning_curves.png").exists()
+    finally:
+        shutil.rmtree(out, ignore_errors=True)
+    assert subprocess.run(["git", "status", "--porcelain"], cwd=ROOT, capture_output=True).stdout == committed
+
+
+@pytest.mark.parametrize("notebook", [NOTEBOOKS[3], NOTEBOOKS[7]], ids=lambda notebook: notebook.name)
+def test_every_method_that_was_asked_for_is_a_row_of_a_table(notebook):
+    outputs = [output for cell in nbformat.read(notebook.path, 4).cells for output in cell.get("outputs", [])]
+    cells = set(re.findall(r"<t[hd][^>]*>([^<]+)<", " ".join(o.get("data", {}).get("text/html", "") for o in outputs)))
+    asked = {run.label or run.method for run in notebook.runs({})}
+    assert len(asked) > 8
+    assert asked <= cells
 
 
 def test_the_committed_records_are_those_that_the_notebooks_ask_for():
@@ -78,13 +157,14 @@ def test_a_committed_notebook_is_executed_and_clean(notebook):
     assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
     shown = " ".join(output.get("text", "") + output.get("data", {}).get("text/plain", "") for output in outputs)
     assert not re.search(r"(?<![\w.])/(home|root|tmp|Users|work)/", shown)
-    assert notebook.changes(read_profile("cpu"), {}) == {}
+    assert not read_profile("cpu")
 
 
 def test_the_paper_profile_is_the_whole_protocol():
     profile = read_profile("paper")
     runs = [run for notebook in NOTEBOOKS[2:6] for run in notebook.runs(notebook.changes(profile, {}))]
     full = pd.DataFrame({**run.params, **run.params["settings"]} for run in runs if not run.params["ways"])
+    full = full.dropna(subset="max_tokens")
     assert set(full["max_tokens"]) == {512}
     assert set(full.groupby(["bank", "method", "shots"])["episode"].nunique()) == {10}
     assert set(full.query("bank == 'ds408'")["model"]) == {
@@ -114,7 +194,8 @@ def test_methods_are_compared_on_shared_episodes():
         ([60, 61, 62], "held"),
         ([40, 41, 42], "did not hold"),
         ([45, 52, 60], "not settled: the means agree"),
-        ([40], "not settled: the means do not agree"),
+        ([40], "not settled: one episode, which does not agree"),
+        ([45, 40, 60], "not settled: the means do not agree"),
         ([], "could not be tested"),
     ],
 )

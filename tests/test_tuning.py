@@ -7,18 +7,18 @@ import pytest
 import torch
 import torch.nn.functional as F
 import transformers
+from sklearn.metrics import log_loss
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer
 
 from conceptlink.bank import Bank
 from conceptlink.errors import InputError
-from conceptlink.linking.tuning.kernels import dropout
 from conceptlink.language import language_of
 from conceptlink.linking.tuning import kernels
+from conceptlink.linking.tuning.kernels import dropout
 from conceptlink.linking.tuning.trainer import FineTuned
 from conceptlink.linking.tuning.transformer import Packing, Transformer
 from lib.baselines import linker
 from lib.baselines.classifier import FITTED
-from sklearn.metrics import log_loss
 from lib.baselines.textcnn import Convolutions
 from lib.episodes import sample_episode
 from lib.metrics import count, micro_f1
@@ -267,7 +267,9 @@ def test_the_excess_runs_from_a_constants_loss_to_the_lowest(bank):
 
 
 def test_a_baseline_starts_at_the_rate_of_tags_and_takes_the_lowest_tied_threshold(tiny, bank):
-    assert np.median(linker("tagbert", model=tiny, epochs=0).fit(bank).scores(bank.texts)) == pytest.approx(0.23, abs=0.07)
+    assert np.median(linker("tagbert", model=tiny, epochs=0).fit(bank).scores(bank.texts)) == pytest.approx(
+        0.23, abs=0.07
+    )
     model = linker("tagbert", model=tiny, learning_rate=3e-3).fit(bank)
     assert model.threshold == model.score_matrix(bank.texts)[~bank.labels].max()
 

@@ -101,7 +101,9 @@ def order_to_check(fast: Fast, texts: Sequence[str], sure: NDArray[np.floating])
 
     Each is the row that brings a tagged exercise nearest to the most others, counting each by how unsure it is.
     """
-    row_of = {pooled: row for row, text in enumerate(texts) if (pooled := fast.pool_rows.get(checksum(text))) is not None}
+    row_of = {
+        pooled: row for row, text in enumerate(texts) if (pooled := fast.pool_rows.get(checksum(text))) is not None
+    }
     pooled, first_name = fast.memory.pooled, fast.memory.first_name
     similarity, doubt = fast.pool_similarity[:, :pooled], 1 - fast.pool_scores.max(axis=1)
     nearest_tagged = fast.pool_similarity[:, pooled:first_name].max(axis=1, initial=0)

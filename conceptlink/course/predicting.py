@@ -59,7 +59,12 @@ def predict(
     tagger = make().fit(support, texts)
     scores, labels = decided(tagger, asked)
     sure, held = confidence(scores.astype(float), labels), None
-    if texts and typical is not None and not tagger.fine_tuned and (held := cross_validate(held_out, support, texts, typical)):
+    if (
+        texts
+        and typical is not None
+        and not tagger.fine_tuned
+        and (held := cross_validate(held_out, support, texts, typical))
+    ):
         sure = held.calibrated(sure)
     strays = fits_nothing(scores) & tagger.probabilistic
     fast = tagger if isinstance(tagger, Fast) else getattr(tagger, "fast", None)

@@ -75,7 +75,11 @@ class Tagger(BaseEstimator):
 
     def score(self, X: Any, y: Any) -> float:
         """Micro F1, from 0 to 1, on the tagged rows. A concept that `fit` never saw counts as missed."""
-        rows = [(set(ours), set(true)) for ours, true in zip(self.predict(X), _tags_of(X, y), strict=True) if true is not None]
+        rows = [
+            (set(ours), set(true))
+            for ours, true in zip(self.predict(X), _tags_of(X, y), strict=True)
+            if true is not None
+        ]
         if not rows:
             raise InputError("there is no tagged row to score")
         total = sum(len(ours) + len(true) for ours, true in rows)

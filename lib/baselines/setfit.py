@@ -1,11 +1,10 @@
-"""SetFit (Tunstall et al., 2022): contrastive fine-tuning of a sentence encoder, then a head. An optional extra."""
+"""SetFit (Tunstall et al., 2022): contrastive fine-tuning of a sentence encoder, then a head."""
 
 import contextlib
 import io
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import ClassVar
 
 import numpy as np
@@ -13,14 +12,13 @@ import torch
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import DEFAULT_MODEL
-from conceptlink.errors import needs_extra
 from conceptlink.hub import model_folder
 from conceptlink.linking.fast.learning import example_labels
 from conceptlink.linking.fast.space import VERSIONS, described
 from conceptlink.linking.tuning.kernels import has_bfloat16
 from lib.baselines.one_vs_rest import OneVsRest
 
-ITERATIONS, BATCH = 20, 16
+ITERATIONS, BATCH = 20, 16  # its published recipe: each example gives twice `ITERATIONS` pairs
 
 
 @dataclass
@@ -34,20 +32,15 @@ class SetFit(OneVsRest):
 
     model: str = DEFAULT_MODEL
     max_tokens: int = 128
-    most_steps: int | None = None
-    """A budget for the fine-tuning. Without one, each example gives `2 * ITERATIONS` pairs."""
 
     def versions(self) -> dict[str, int]:
         return super().versions() | VERSIONS
 
     def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[np.ndarray, Labels]:
-        if not find_spec("setfit"):
-            raise needs_extra("the method setfit", "setfit")
         from sentence_transformers import SentenceTransformer
         from setfit import SetFitModel, Trainer, TrainingArguments
 
         texts, labels = [*support.texts, *support.concepts, *described(support).values()], example_labels(support)
-        self.full_steps = -(-2 * ITERATIONS * len(texts) // BATCH)
         self.body = SentenceTransformer(str(model_folder(self.model)), model_kwargs={"dtype": torch.float32})
         self.body.max_seq_length = self.max_tokens
         model = SetFitModel(self.body, multi_target_strategy="one-vs-rest")
@@ -56,7 +49,6 @@ class SetFit(OneVsRest):
                 output_dir=folder,
                 batch_size=BATCH,
                 num_iterations=ITERATIONS,
-                max_steps=min(self.most_steps or self.full_steps, self.full_steps),
                 seed=self.seed,
                 save_strategy="no",
                 report_to="none",

@@ -48,7 +48,9 @@ def verdict(differences: pd.DataFrame) -> str:
     if (differences["high"] <= 0).any():
         return "did not hold"
     if differences["low"].isna().any():
-        return "not settled: one episode, which " + ("agrees" if (differences["difference"] > 0).all() else "does not agree")
+        return "not settled: one episode, which " + (
+            "agrees" if (differences["difference"] > 0).all() else "does not agree"
+        )
     return "not settled: " + ("the means agree" if (differences["difference"] > 0).all() else "the means do not agree")
 
 

@@ -79,7 +79,10 @@ class Checking(OnRows):
             checked, waiting = np.concatenate([checked, waiting[chosen]]), np.delete(waiting, chosen)
         delivered = gold.copy()
         delivered[waiting] = found.labels
-        return {"micro_f1": round(micro_f1(count(gold, delivered)), 2), "percent_wrong": round(100 * wrong / len(checked), 1)}
+        return {
+            "micro_f1": round(micro_f1(count(gold, delivered)), 2),
+            "percent_wrong": round(100 * wrong / len(checked), 1),
+        }
 
 
 @dataclass(frozen=True)

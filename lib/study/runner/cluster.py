@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from conceptlink.errors import InputError, needs_extra
+from conceptlink.errors import InputError
 from conceptlink.hub import model_folder
 from conceptlink.progress import say
 from lib.study.run import Record, Run
@@ -43,12 +43,10 @@ def fetch_model(model: str, address: str) -> None:
 
 
 def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
+    from distributed import Client
 
+    try:
         client = Client(address, timeout=10)
-    except ImportError as error:
-        raise needs_extra("a cluster", "cluster") from error
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
     if not client.nthreads():
