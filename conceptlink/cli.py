@@ -28,9 +28,10 @@ TAG_EXAMPLES = """examples:
   conceptlink tag bank.csv --out results --concepts standards.csv --within grade
   conceptlink tag moodle.xml --out results --concepts concepts.csv
 
-To correct, open results/tags.csv and sort it by confidence. Change `concepts` where they are wrong, put an
-x under `checked` where they are right, save, and run the same command again, or:
+To correct, open results/tags.csv and sort it by `next`. In the first 20 rows, change `concepts` where they are
+wrong and put an x under `checked` where they are right. Save, and run the same command again, or:
   conceptlink tag results/tags.csv --out results
+After a few rounds, sort by `confidence` to find the mistakes that are left.
 """
 SEVERAL = {
     "--text-column": "the column of questions, or several that are read together",
@@ -79,7 +80,7 @@ def parser() -> argparse.ArgumentParser:
         "--method",
         choices=["fast", "best", "ptmltc"],
         default="fast",
-        help="fast (default) takes seconds; best adds prompt tuning and takes minutes; ptmltc is the paper's method",
+        help="fast (default) takes seconds; best also tunes the encoder, in minutes; ptmltc is the paper's method",
     )
     columns = tag.add_argument_group("if the bank has other headers")
     columns.add_argument("--id-column", metavar="NAME", help="the column of ids")

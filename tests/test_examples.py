@@ -33,7 +33,8 @@ def test_the_examples_run(page, tmp_path):
         command = [python.with_name("conceptlink"), *shlex.split(line, comments=True)[1:]]
         subprocess.run(command, cwd=tmp_path, env=environment, check=True)
 
-    assert (examples := blocks(page, "python"))
+    examples = blocks(page, "python")
+    assert examples
     (tmp_path / "examples.py").write_text("\n".join([*examples, "import lib; print(lib.MINE)"]), encoding="utf-8")
     shown = subprocess.check_output([python, "examples.py"], cwd=tmp_path, env=environment, text=True)
     assert shown.endswith("True\n")

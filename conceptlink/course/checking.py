@@ -76,8 +76,8 @@ def cross_validate(
 ) -> HeldOut | None:
     """Over the `typical` rows of `support`, or None if they are too few.
 
-    `predict` takes the rows to learn from, the rows to predict, and further untagged texts. Rows that are not typical are
-    only learned from: they were picked for checking, so they are no fair sample. Repeats of one text are held out
+    `predict` takes the rows to learn from, the rows to predict, and further untagged texts. Rows that are not typical
+    are only learned from: they were picked for checking, so they are no fair sample. Repeats of one text are held out
     together, and scored once.
     """
     _, first, group = np.unique([fold(text) for text in support.texts], return_index=True, return_inverse=True)

@@ -59,13 +59,9 @@ def predict(
     tagger = make().fit(support, texts)
     scores, labels = decided(tagger, asked)
     sure, held = confidence(scores.astype(float), labels), None
-    if (
-        texts
-        and typical is not None
-        and not tagger.fine_tuned
-        and (held := cross_validate(held_out, support, texts, typical))
-    ):
-        sure = held.calibrated(sure)
+    if texts and typical is not None and not tagger.fine_tuned:
+        held = cross_validate(held_out, support, texts, typical)
+        sure = held.calibrated(sure) if held else sure
     strays = fits_nothing(scores) & tagger.probabilistic
     fast = tagger if isinstance(tagger, Fast) else getattr(tagger, "fast", None)
     order = order_to_check(fast, texts, sure) if fast else np.argsort(sure, kind="stable")

@@ -36,7 +36,7 @@ def bank_of(entries: Sequence[Entry], syllabus: Syllabus) -> Bank:
     """The entries with their given tags, and no concept for those that have none."""
     tags = [syllabus.concepts.resolve(entry.given or (), entry.tagged_at) for entry in entries]
     texts = [entry.readable for entry in entries]
-    return Bank.from_tags(texts, tags, syllabus.concepts.names, syllabus.descriptions, list(syllabus.parents.items()))
+    return Bank.from_tags(texts, tags, syllabus.concepts.names, syllabus.descriptions, parents=syllabus.parents)
 
 
 def stored_record(folder: Path) -> Record:

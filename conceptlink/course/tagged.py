@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from conceptlink.bank import Bank
 from conceptlink.course.checking import FEWEST_ROWS, Estimate
-from conceptlink.formats.names import some, tidy
+from conceptlink.errors import InputError
+from conceptlink.formats.names import fold, some, tidy
 from conceptlink.linking import Linker
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 FEW = 3
 """A concept with fewer exercises than this is reported."""
-SHOWN_ROWS = 10
+BATCH, SHOWN_ROWS = 20, 10
 SHOWN_LETTERS = 48
 FIRST_ROW = 2
 """The number that a spreadsheet shows beside the first exercise."""
@@ -37,6 +38,8 @@ class Tagged:
     tagger: Linker
     estimate: Estimate | None
     notes: list[str]
+    strays: list[int]
+    """The positions of the predicted rows that seem to fit no concept."""
     written: list[Path] = field(default_factory=list)
     backups: list[Path] = field(default_factory=list)
 
@@ -53,9 +56,11 @@ class Tagged:
         position = self.header.index(title)
         return [row[position] for row in self.rows]
 
-    def to_check(self, count: int | None = None) -> "pd.DataFrame":
-        """The predicted rows, least confident first."""
-        return self.table[["id", "text", "concepts", "confidence"]].iloc[self.ranked("confidence")[:count]]
+    def to_check(self, count: int | None = None, by: str = "confidence") -> "pd.DataFrame":
+        """The predicted rows, least confident first or, `by="next"`, in the order in which checking teaches most."""
+        if by not in ("confidence", "next"):
+            raise InputError(f"by must be 'confidence' or 'next', not {by!r}")
+        return self.table[["id", "text", "concepts", "confidence"]].iloc[self.ranked(by)[:count]]
 
     def ranked(self, title: str) -> list[int]:
         """The positions of the predicted rows, in rising order of `confidence` or `next`."""
@@ -71,7 +76,7 @@ class Tagged:
 
     def summary(self) -> str:
         """What was done, what is thin, how good it is, and what to check first."""
-        check = self.ranked("confidence")
+        check = self.ranked("next")
         lines = [
             f"{len(self.rows):,} exercises and {len(self.bank.concepts):,} concepts: "
             f"{self.column('source').count('given'):,} tagged by you, {len(check):,} predicted.",
@@ -79,8 +84,9 @@ class Tagged:
             *self._gaps(),
         ]
         if check:
-            lines += [self._accuracy(), "Check these first (for more, sort by confidence):"]
+            lines += [self._accuracy(), f"Check these first, up to {BATCH} in a round. For more, sort by `next`:"]
             lines += map(self._line, check[:SHOWN_ROWS])
+            lines.append("Once the tags are good enough, sort by `confidence` to find the mistakes that are left.")
         return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 
     def _line(self, row: int) -> str:
@@ -95,9 +101,10 @@ class Tagged:
     def _gaps(self) -> list[str]:
         given, total = self._count("given"), self.bank.labels.sum(axis=0)
         ids, concepts = np.array(self.column("id"), dtype=object), np.array(self.bank.concepts, dtype=object)
-        empty = np.array([not text.strip() for text in self.bank.texts])
+        empty = np.array([not fold(text) for text in self.bank.texts])
         gaps = {
             "Exercises with no text, for which nothing is predicted": ids[empty],
+            "Exercises that seem to fit no concept (they have a low confidence)": ids[self.strays],
             "Exercises with no concept, left out of q_matrix.csv and item.csv": ids[~self.bank.labels.any(axis=1)],
             "Concepts with no exercise (GDINA needs their columns dropped)": concepts[total == 0],
             f"Concepts with fewer than {FEW} exercises": concepts[(total > 0) & (total < FEW)],
@@ -110,11 +117,12 @@ class Tagged:
             f1, low, high, rows = self.estimate
             return (
                 f"Estimated accuracy: micro F1 {f1:.0f}% (95% interval {low:.0f} to {high:.0f}), by cross-validation "
-                f"on {rows:,} of your rows. It holds only if those are typical of the bank."
+                f"on {rows:,} of your rows. It, and `confidence`, hold only if those are typical of the bank."
             )
+        only_ranks = "No estimate of accuracy, and `confidence` only ranks the rows"
         if self.tagger.fine_tuned:
-            return "No estimate of accuracy: with this method it would take five more trainings."
+            return f"{only_ranks}: with this method, more would take five further trainings."
         return (
-            f"No estimate of accuracy: that needs {FEWEST_ROWS} exercises tagged in the original bank. "
-            "Corrected rows do not count, because they are the hardest."
+            f"{only_ranks}: more needs {FEWEST_ROWS} typical exercises tagged in the original bank. "
+            "Checked rows do not count, because they were picked."
         )

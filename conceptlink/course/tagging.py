@@ -1,16 +1,13 @@
 """Tagging a bank: from the user's files to `tags.csv`, the Q-matrix and a summary."""
 
-from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from conceptlink.bank import Bank, Labels
-from conceptlink.course.checking import confidence, estimate_f1
+from conceptlink.bank import Bank
+from conceptlink.course.predicting import predict
 from conceptlink.course.reading import bank_of
 from conceptlink.course.record import Entry, Tags
 from conceptlink.course.tagged import Tagged
@@ -19,28 +16,10 @@ from conceptlink.course.workspace import Workspace
 from conceptlink.errors import InputError
 from conceptlink.formats.names import fold, join, pieces, with_hint
 from conceptlink.formats.sheet import Layout
-from conceptlink.linking import Linker, linker
+from conceptlink.linking import linker
 from conceptlink.linking.linker import Scores
 
 ALTERNATIVES = 3
-
-
-class Prediction(NamedTuple):
-    """One row an untagged exercise."""
-
-    labels: Labels
-    scores: Scores
-    confidence: NDArray[np.floating]
-    next: NDArray[np.integer]
-    """From 1: the order in which to check."""
-
-
-def predict(tagger: Linker, untagged: Sequence[str], allowed: Labels, threshold: float | None) -> Prediction:
-    """Choose each text's concepts among those that are `allowed` it, with a fitted tagger."""
-    scores = np.asarray(tagger.scores(untagged)) * allowed
-    labels = (tagger.decide(scores) if threshold is None else scores >= threshold) & allowed
-    sure = confidence(scores.astype(float), labels)
-    return Prediction(labels, scores, sure, sure.round(3).argsort(kind="stable").argsort() + 1)
 
 
 def tag(
@@ -71,29 +50,22 @@ def tag(
     if not readable.any():
         raise InputError(f"{bank} has no text in any row: check the column 'text', or give --text-column")
     taught, asked = np.flatnonzero(given & readable), np.flatnonzero(~given & readable)
-    support, untagged = tagged.take(taught), tagged.take(asked).texts
+    typical = np.array([entries[row].tagged_in_bank for row in taught], dtype=bool)
+    make, limit = partial(linker, method, **({"model": model} if model else {})), None if allowed.all() else allowed
+    support, found = tagged.take(taught), predict(make, tagged, taught, asked, typical, limit, threshold)
 
-    make = partial(linker, method, **({"model": model} if model else {}))
-    tagger = make().fit(support, untagged)
     scores = np.zeros(allowed.shape, dtype=np.float32)
-    scores[taught] = np.asarray(tagger.scores(support.texts)) * allowed[taught]  # only for their alternatives
-    checks: dict[int, tuple[float, int]] = {}
-    estimate = None
-    if untagged:
-        prediction = predict(tagger, untagged, allowed[asked], threshold)
-        tagged.labels[asked], scores[asked] = prediction.labels, prediction.scores
-        numbers = zip(prediction.confidence.round(3).tolist(), prediction.next.tolist(), strict=True)
-        checks = dict(zip(asked.tolist(), numbers, strict=True))
-        if not tagger.fine_tuned:
-            typical = np.array([entries[row].tagged_in_bank for row in taught], dtype=bool)
-            estimate = estimate_f1(make, support, untagged, typical)
+    scores[taught] = found.tagger.score_matrix(support.texts) * allowed[taught]  # only for their alternatives
+    tagged.labels[asked], scores[asked] = found.labels, found.scores
+    numbers = zip(found.confidence.round(3).tolist(), found.next.tolist(), strict=True)
+    checks = dict(zip(asked.tolist(), numbers, strict=True))
 
     resolve = work.syllabus.concepts.resolve  # keeps the user's order
     tags = [resolve(entry.given or names, entry.tagged_at) for entry, names in zip(entries, tagged.tags, strict=True)]
     offers = _alternatives(tagged, scores)
     rows = [_row(entry, tags[row], offers[row], *checks.get(row, (None, None))) for row, entry in enumerate(entries)]
     notes = work.notes + ([] if work.has_list else _likely_slips(support))
-    result = Tagged(work.header, rows, tagged, tagger, estimate, notes)
+    result = Tagged(work.header, rows, tagged, found.tagger, found.estimate, notes, asked[found.fits_nothing].tolist())
     result.written, result.backups = work.write(rows, tags, tagged, result.summary())
     return result
 

@@ -1,4 +1,4 @@
-"""A `best` that was saved in format 1. Its second opinion came from PTMLTC. It scores as it did, and is never fitted."""
+"""A `best` that was saved in format 1. Its second opinion came from PTMLTC. It only scores, as it did."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

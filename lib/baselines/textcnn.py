@@ -8,9 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from conceptlink.bank import Bank
 from conceptlink.linking.tuning.trainer import Tokens
-from lib.baselines.classifier import MOST_CENTRED, Classifier
+from lib.baselines.classifier import Classifier
 
 WIDTHS, FILTERS, DROPOUT = (3, 4, 5), 100, 0.5  # Kim (2014); the paper gives none
 
@@ -24,10 +23,6 @@ class Convolutions(nn.Module):
         self.output = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(FILTERS * len(WIDTHS), concepts))
 
     def forward(self, states: Tensor, lengths: list[int]) -> Tensor:
-        return self.output(self.peaks(states, lengths).relu())
-
-    def peaks(self, states: Tensor, lengths: list[int]) -> Tensor:
-        """[text, filter]"""
         # Zeros after each text keep a filter from reading into the next one.
         gap = max(WIDTHS) - 1
         row = torch.cat([F.pad(text, (0, 0, 0, gap)) for text in states.split(lengths)]).T
@@ -35,28 +30,15 @@ class Convolutions(nn.Module):
         for convolution, width in zip(self.filters, WIDTHS, strict=True):
             responses = F.pad(convolution(row), (0, width - 1)).split([length + gap for length in lengths], dim=1)
             peaks.append(torch.stack([text[:, :-gap].amax(dim=1) for text in responses]))
-        return torch.cat(peaks, dim=1)
+        return self.output(torch.cat(peaks, dim=1).relu())
 
 
 @dataclass
 class TextCNN(Classifier):
-    version: ClassVar[int] = Classifier.version + 1
     paper_thresholds: ClassVar[Mapping[int, float]] = {1: 0.10, 5: 0.08}
 
     def _head(self) -> nn.Module:
         return Convolutions(self.transformer.config.hidden_size, len(self.concepts))
-
-    @torch.no_grad()
-    def _prepare(self, support: Bank) -> None:
-        """Start each filter at zero for an average text. If all respond to every text, dropout drowns the signal."""
-        texts = self.tokenise(support.texts[:MOST_CENTRED])
-        assert isinstance(self.head, Convolutions)
-        for convolution in self.head.filters:
-            nn.init.xavier_uniform_(convolution.get_parameter("weight"))
-        means = self.head.peaks(self.transformer(texts), [len(text) for text in texts]).mean(dim=0)
-        for convolution, mean in zip(self.head.filters, means.split(FILTERS), strict=True):
-            convolution.get_parameter("bias").sub_(mean)
-        super()._prepare(support)
 
     def _logits(self, texts: Sequence[Tokens]) -> Tensor:
         return self.head(self.transformer(texts), [len(text) for text in texts])
