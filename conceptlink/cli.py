@@ -88,9 +88,12 @@ def parser() -> argparse.ArgumentParser:
         columns.add_argument(option, metavar="NAME", nargs="+", action="extend", default=[], help=holds)
 
     links = command("prerequisites", "draw a concept map, find a learning order and check a syllabus", MAP_EXAMPLES)
-    links.add_argument("concepts", metavar="CONCEPTS", help="a table. Columns: concept; optionally description, order")
+    links.add_argument(
+        "concepts", metavar="CONCEPTS", help="a table. Columns: concept; optionally description, order, unit"
+    )
     links.add_argument("--known", metavar="FILE", help="pairs you are sure of: concept, prerequisite; optionally label")
     links.add_argument("--pairs", metavar="FILE", help="the pairs to score: concept, prerequisite (default: all)")
+    links.add_argument("--bank", metavar="FILE", help="tagged exercises, which speak for their concepts")
 
     for reads in (tag, links):
         reads.add_argument("--model", metavar="NAME_OR_FOLDER", help="a Hugging Face model, in place of the default")
@@ -150,7 +153,7 @@ def _swallowed_bank(lists: Sequence[list[str]]) -> str:
 def _prerequisites(options: argparse.Namespace) -> str:
     from conceptlink.course.mapping import map_concepts
 
-    given = {name: getattr(options, name) for name in ("known", "pairs", "model", "encoding", "sheet")}
+    given = {name: getattr(options, name) for name in ("known", "pairs", "bank", "model", "encoding", "sheet")}
     return _report(map_concepts(options.concepts, options.out, **given))
 
 

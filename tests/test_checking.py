@@ -1,10 +1,14 @@
 """Confidence, the estimate of accuracy, and the order of checking."""
 
+import re
 from functools import partial
 
 import numpy as np
 import pytest
+from teacher import CASES
 
+from conceptlink import tag
+from conceptlink.bank import Bank
 from conceptlink.course import checking
 from conceptlink.course.checking import HeldOut, confidence
 from conceptlink.course.predicting import predict
@@ -65,3 +69,26 @@ def test_a_limited_row_gets_an_allowed_concept(course):
     assert within.labels.any(axis=1).all()
     assert not (within.labels & ~allowed).any()
     assert micro_f1(count(course.labels, within.labels)) > micro_f1(count(course.labels, free.labels))
+
+
+def test_exercises_of_another_subject_are_named_and_least_confident(course):
+    strays = ["Name the capital of Peru.", "Who painted the Mona Lisa?"]
+    bank = Bank.from_tags([*course.texts, *strays], [*course.tags, [], []], course.concepts, course.descriptions)
+    found = predict(FAST, bank, *np.split(np.arange(len(bank)), [60]))
+    assert found.fits_nothing[-2:].all()
+    assert found.fits_nothing.mean() < 0.03
+    assert found.confidence[-2:].max() < np.percentile(found.confidence, 5)
+
+
+def test_the_summary_names_a_row_off_the_syllabus(tmp_path):
+    tagged = tag(CASES / "off_syllabus.csv", tmp_path)
+    table = tagged.table.set_index("text")
+    assert table.loc["Name the capital of Peru.", "confidence"] < 0.25 < table["confidence"].dropna()[:3].min() / 3
+    assert re.search(r"fit no concept .*: (7, )?8, 9\.", tagged.summary())
+    assert "only ranks" in tagged.summary()
+
+
+def test_a_row_tagged_only_with_the_parent_is_offered_its_child(tmp_path):
+    table = tag(CASES / "partial.csv", tmp_path, CASES / "partial_concepts.csv").table
+    assert table["alternatives"].iloc[1].startswith("fractions")
+    assert table["concepts"].iloc[2] == "number;fractions"

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlink.bank import Bank, Labels
+from conceptlink.encoder import Encoder
 from conceptlink.formats.names import fold
-from conceptlink.linking.fast.tagger import Fast, checksum
+from conceptlink.linking.fast.features import on_the_syllabus
+from conceptlink.linking.fast.tagger import TEXTS_AT_ONCE, Fast, checksum
 from conceptlink.linking.linker import Scores
 from conceptlink.linking.probabilities import from_log_odds, log_odds, with_sums_of
 from conceptlink.progress import progress
@@ -26,6 +28,8 @@ PRIOR_ROWS = 10
 MOST_CHOSEN = 200
 """After this many rows, `order_to_check` goes on by confidence. A user has run again long before."""
 MARGIN = 1e-3
+TYPICAL_PERCENTILE, FARTHEST, SURE_ENOUGH = 70, -0.38, 0.6
+"""Of `far_from_the_syllabus`. Chosen on development banks, with exercises of other subjects mixed in."""
 
 
 class Estimate(NamedTuple):
@@ -94,6 +98,22 @@ def cross_validate(
         gold = support.labels[held]
         folds.append(HeldOut(confidence(scores, chosen), 2 * (chosen & gold).sum(1), chosen.sum(1) + gold.sum(1)))
     return HeldOut(*map(np.concatenate, zip(*folds, strict=True)))
+
+
+def far_from_the_syllabus(fast: Fast, texts: Sequence[str], scores: Scores) -> NDArray[np.bool_]:
+    """Which texts seem to fit no concept: those that are far from every name and example, and have no likely tag.
+
+    Far is measured against a typical one of the texts, and against two random texts of the bank.
+    """
+    vectors = Encoder(fast.model).encode(texts)
+    starts = range(0, len(texts), TEXTS_AT_ONCE)
+    parts = [on_the_syllabus(fast.memory, vectors[start : start + TEXTS_AT_ONCE]) for start in starts]
+    to_name, to_example = (
+        np.concatenate([part[f"uncentred likeness to the nearest {kind}"][:, 0] for part in parts])
+        for kind in ("name", "example")
+    )
+    against_typical = [nearest - np.percentile(nearest, TYPICAL_PERCENTILE) for nearest in (to_name, to_example)]
+    return (np.mean([*against_typical, to_example], axis=0) < FARTHEST) & (scores.max(axis=1) < SURE_ENOUGH)
 
 
 def order_to_check(fast: Fast, texts: Sequence[str], sure: NDArray[np.floating]) -> NDArray[np.intp]:

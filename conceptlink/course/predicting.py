@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptlink.bank import Bank, Labels
-from conceptlink.course.checking import Estimate, confidence, cross_validate, order_to_check
+from conceptlink.course.checking import Estimate, confidence, cross_validate, far_from_the_syllabus, order_to_check
 from conceptlink.linking.fast import Fast
 from conceptlink.linking.linker import Linker, Scores
-from conceptlink.linking.probabilities import fits_nothing, limited
+from conceptlink.linking.probabilities import expects_none, limited
 
 Rows = NDArray[np.intp]
+STRAYS_SHARE = 0.5
+"""Of its confidence, which an exercise keeps if it seems to fit no concept. That is often a false alarm."""
 
 
 @dataclass
@@ -62,7 +64,10 @@ def predict(
     if texts and typical is not None and not tagger.fine_tuned:
         held = cross_validate(held_out, support, texts, typical)
         sure = held.calibrated(sure) if held else sure
-    strays = fits_nothing(scores) & tagger.probabilistic
     fast = tagger if isinstance(tagger, Fast) else getattr(tagger, "fast", None)
+    strays = np.zeros(len(texts), dtype=bool)
+    if fast and texts:
+        strays = far_from_the_syllabus(fast, texts, scores) | expects_none(scores)
+        sure[strays] *= STRAYS_SHARE
     order = order_to_check(fast, texts, sure) if fast else np.argsort(sure, kind="stable")
     return Prediction(tagger, scores, labels, sure, np.argsort(order) + 1, strays, held.estimate() if held else None)

@@ -8,7 +8,6 @@ from conceptlink.linking.linker import Scores
 
 USUAL_THRESHOLD, PRIOR_EXERCISES = 0.33, 10
 FEWEST_EXPECTED = 0.5
-"""An exercise that is expected to have fewer concepts than this fits none."""
 WIDEST_SHIFT, BISECTIONS = 128, 28
 """Of log-odds."""
 
@@ -24,8 +23,8 @@ def f1_threshold(probabilities: Scores) -> float:
     return float((exercises * half_f1 + PRIOR_EXERCISES * USUAL_THRESHOLD) / (exercises + PRIOR_EXERCISES))
 
 
-def fits_nothing(probabilities: Scores) -> NDArray[np.bool_]:
-    """For each exercise, whether it seems to lie outside the syllabus."""
+def expects_none(probabilities: Scores) -> NDArray[np.bool_]:
+    """For each exercise, whether the number of its concepts is expected to be nearer to 0 than to 1."""
     return probabilities.sum(axis=1) < FEWEST_EXPECTED
 
 

@@ -7,3 +7,4 @@
 05_ablations: {shots: [1], ways: 4, max_tokens: 32, ablation_episodes: *one}
 06_threshold_sensitivity: {shots: [1], ways: 4, max_tokens: 32, prompt_episodes: *one, multi_label_episodes: {}}
 07_prelearn: {domains: [data_mining], seeds: 1, gcn_seeds: 1}
+10_concept_maps: {curricula: [ccss], folds: 1}

@@ -22,7 +22,7 @@ def first_features(memory: Memory, comparison: Comparison) -> Features:
         **comparison.mentions,
         "names mentioned": np.log1p(names_mentioned),
         **memory.traits,
-        **_on_the_syllabus(memory, comparison.points.uncentred),
+        **on_the_syllabus(memory, comparison.points.uncentred),
     }
 
 
@@ -59,7 +59,7 @@ def _standardised(measures: Features, mean_std: Features) -> Features:
     return features
 
 
-def _on_the_syllabus(memory: Memory, uncentred: Matrix) -> Features:
+def on_the_syllabus(memory: Memory, uncentred: Matrix) -> Features:
     """Centred on the bank, every exercise is nearest to some concept. These show whether it is near at all.
 
     They are measured from the cosine of two random texts of the memory, which differs from encoder to encoder.

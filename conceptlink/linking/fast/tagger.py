@@ -14,7 +14,7 @@ from conceptlink.linking.fast.learning import Learner
 from conceptlink.linking.fast.mixer import Mixer, shipped_mixers
 from conceptlink.linking.fast.rounds import Rounds
 from conceptlink.linking.linker import Linker, Scores
-from conceptlink.linking.probabilities import f1_threshold, fits_nothing
+from conceptlink.linking.probabilities import expects_none, f1_threshold
 from conceptlink.progress import progress
 
 MOST_POOLED = 3000
@@ -41,12 +41,12 @@ class Fast(Linker):
     def decide(self, scores: Scores) -> Labels:
         """The likeliest concept, and any other that reaches `threshold` and is likelier than by chance.
 
-        Once a tagged exercise has no concept, one that fits nothing gets none either.
+        Once a tagged exercise has no concept, one that is expected to have none gets none.
         """
         chance = min(self.memory.cardinality / len(self.concepts), 0.5)
         chosen = scores >= max(self.threshold, chance)
         none_is_a_concept = self.memory.targets.shape[1] > len(self.concepts)
-        rows = np.flatnonzero(~(fits_nothing(scores) & none_is_a_concept))
+        rows = np.flatnonzero(~(expects_none(scores) & none_is_a_concept))
         chosen[rows, scores[rows].argmax(axis=1)] = True
         return chosen & (scores > 0)
 
