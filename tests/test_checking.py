@@ -32,18 +32,19 @@ def test_calibration_mends_a_bias_and_keeps_the_ranking():
     assert held.calibrated(np.array([0.0, 1.0])).tolist() == [0, 1]
 
 
-def test_the_lazy_cover_is_the_plain_greedy_one(monkeypatch):
+def test_the_order_is_that_of_plain_greedy_variance_reduction(monkeypatch):
     monkeypatch.setattr(checking, "MOST_CHOSEN", 12)
     random = np.random.RandomState(0)
-    similarity, covered, weights, expected = random.rand(40, 40), random.rand(40) / 2, random.rand(40), []
-    found = checking._cover(similarity, covered.copy(), weights, range(40))
+    points, weights, expected = random.randn(40, 15) / 4, random.rand(40), []
+    covariance = points @ points.T
+
+    def variance_left(rows):
+        noisy = covariance[np.ix_(rows, rows)] + checking.BLEND_NOISE * np.eye(len(rows))
+        return (covariance - covariance[:, rows] @ np.linalg.solve(noisy, covariance[rows])).diagonal() @ weights
+
     for _ in range(12):
-        gains = (similarity - covered).clip(0) @ weights
-        gains[expected] = -1
-        expected.append(int(gains.argmax()))
-        covered = np.maximum(covered, similarity[expected[-1]])
-        covered[expected[-1]] = 1
-    assert found == expected
+        expected.append(min(set(range(40)) - set(expected), key=lambda row: variance_left([*expected, row])))
+    assert checking._most_telling(covariance, weights) == expected
 
 
 def test_next_numbers_every_row_and_spreads_over_the_concepts(course):

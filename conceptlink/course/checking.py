@@ -1,16 +1,18 @@
 """How far to trust predicted tags, and which rows to check next."""
 
-import heapq
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import cholesky, solve_triangular
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import Encoder
 from conceptlink.formats.names import fold
 from conceptlink.linking.fast.features import on_the_syllabus
+from conceptlink.linking.fast.learning import BLEND_NOISE
+from conceptlink.linking.fast.space import blend
 from conceptlink.linking.fast.tagger import TEXTS_AT_ONCE, Fast, checksum
 from conceptlink.linking.linker import Scores
 from conceptlink.linking.probabilities import from_log_odds, log_odds, with_sums_of
@@ -25,7 +27,8 @@ MOST_UNTAGGED = 400
 """The folds see a sample of the untagged rows, which keeps a rerun quick and the estimate slightly low."""
 PRIOR_ROWS = 10
 """The tagger's own confidence counts as much as this many of the user's rows."""
-MOST_CHOSEN = 200
+MOST_EXAMPLES = 2000
+MOST_CHOSEN = 100
 """After this many rows, `order_to_check` goes on by confidence. A user has run again long before."""
 MARGIN = 1e-3
 TYPICAL_PERCENTILE, FARTHEST, SURE_ENOUGH = 70, -0.38, 0.6
@@ -119,32 +122,42 @@ def far_from_the_syllabus(fast: Fast, texts: Sequence[str], scores: Scores) -> N
 def order_to_check(fast: Fast, texts: Sequence[str], sure: NDArray[np.floating]) -> NDArray[np.intp]:
     """The rows of `texts`, which `fast` was fitted with, in the order in which checking them teaches most.
 
-    Each is the row that brings a tagged exercise nearest to the most others, counting each by how unsure it is.
+    Take the tagger's similarity as the covariance of a Gaussian process. Each row is the one whose tags would most
+    reduce the variance that is left in all the others, which count by how unsure they are.
     """
     row_of = {
         pooled: row for row, text in enumerate(texts) if (pooled := fast.pool_rows.get(checksum(text))) is not None
     }
-    pooled, first_name = fast.memory.pooled, fast.memory.first_name
-    similarity, doubt = fast.pool_similarity[:, :pooled], 1 - fast.pool_scores.max(axis=1)
-    nearest_tagged = fast.pool_similarity[:, pooled:first_name].max(axis=1, initial=0)
-    chosen = [row_of[each] for each in _cover(similarity, nearest_tagged, doubt, sorted(row_of))]
+    doubt = 1 - fast.pool_scores.max(axis=1)
+    chosen = [row_of[pooled] for pooled in _most_telling(_covariance_left(fast), doubt) if pooled in row_of]
     by_confidence = np.argsort(sure, kind="stable")
     return np.concatenate([np.array(chosen, dtype=np.intp), by_confidence[~np.isin(by_confidence, chosen)]])
 
 
-def _cover(similarity: Scores, covered: Scores, weights: Scores, candidates: Sequence[int]) -> list[int]:
-    """Greedy facility location. A gain can only shrink, so one that is stale need be updated only when it leads."""
+def _covariance_left(fast: Fast) -> Scores:
+    """[pool, pool]: the similarity that the examples, or a sample of very many, do not explain."""
+    pooled, points = fast.memory.pooled, fast.memory.points
+    sample = slice(pooled, None, -(-(len(points) - pooled) // MOST_EXAMPLES))
+    among_examples = blend(*points[sample].cosines(points[sample]))
+    among_examples[np.diag_indices_from(among_examples)] += BLEND_NOISE
+    explained = solve_triangular(cholesky(among_examples, lower=True), fast.pool_similarity[:, sample].T, lower=True)
+    covariance = fast.pool_similarity[:, :pooled] - explained.T @ explained
+    covariance[np.diag_indices(pooled)] += 1  # the similarity has zeros there
+    return covariance
 
-    def gain(row: int) -> float:
-        return float((similarity[row] - covered).clip(0) @ weights)
 
-    queue, chosen = sorted((-gain(row), row) for row in candidates), []
-    while queue and len(chosen) < MOST_CHOSEN:
-        _, row = heapq.heappop(queue)
-        if queue and (now := -gain(row)) > queue[0][0]:
-            heapq.heappush(queue, (now, row))
-        else:
-            chosen.append(row)
-            covered = np.maximum(covered, similarity[row])
-            covered[row] = 1
+def _most_telling(covariance: Scores, weights: Scores) -> list[int]:
+    """Greedily. Each choice takes v·vᵀ off the covariance, which is kept as the list of those v."""
+    squares, variances = np.square(covariance) @ weights, covariance.diagonal().copy()
+    taken = np.zeros((min(MOST_CHOSEN, len(weights)), len(weights)), dtype=covariance.dtype)
+    chosen: list[int] = []
+    for step in range(len(taken)):
+        gains = squares / (variances + BLEND_NOISE)
+        gains[chosen] = -np.inf
+        chosen.append(row := int(gains.argmax()))
+        v = (covariance[row] - taken[:, row] @ taken) / np.sqrt(variances[row] + BLEND_NOISE)
+        weighted = weights * v
+        squares += v * (v * (weighted @ v) - 2 * (covariance @ weighted - taken @ weighted @ taken))
+        variances -= v * v
+        taken[step] = v
     return chosen
