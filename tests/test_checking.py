@@ -47,12 +47,17 @@ def test_the_order_is_that_of_plain_greedy_variance_reduction(monkeypatch):
     assert checking._most_telling(covariance, weights) == expected
 
 
-def test_next_numbers_every_row_and_spreads_over_the_concepts(course):
+def test_next_numbers_every_row_and_teaches_more_than_the_first_rows(course):
     rows = np.arange(len(course))
     found = predict(FAST, course, rows[:0], rows)
     assert sorted(found.next) == list(rows + 1)
     assert found.estimate is None
-    assert course.labels[found.next <= 40].any(axis=0).sum() > course.labels[:40].any(axis=0).sum()
+
+    def after_checking(ranks):
+        checked, rest = np.split(np.argsort(ranks), [40])
+        return micro_f1(count(course.labels[rest], predict(FAST, course, checked, rest).labels))
+
+    assert after_checking(found.next) > max(after_checking(rows), micro_f1(count(course.labels, found.labels)))
 
 
 def test_only_typical_rows_give_an_estimate(course):

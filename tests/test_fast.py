@@ -221,10 +221,11 @@ def test_no_child_goes_without_a_parent_that_is_used_as_a_tag(course):
     parents = {"stack": "lists", "queue": "lists", "lists": "structures", "shortest path": "graphs"}
     concepts = [*bank.concepts, "lists", "structures", "graphs"]
     support = Bank.from_tags(["Pop twice."], [["stack", "lists", "structures"]], concepts, parents=parents)
-    tags = linker("fast").fit(support, bank.texts).predict(bank.texts)
+    model = linker("fast").fit(support, bank.texts)
+    tags = model.predict(bank.texts)
     assert any("queue" in row for row in tags)
     assert all({"lists", "structures"} <= set(row) for row in tags if {"stack", "queue"} & set(row))
-    assert any("shortest path" in row and "graphs" not in row for row in tags)  # that parent is never used
+    assert "shortest path" not in model.implied  # its parent is never used
 
 
 def test_the_smallest_bank_and_empty_texts():

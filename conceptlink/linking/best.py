@@ -12,7 +12,7 @@ from conceptlink.linking.fast.learning import example_labels
 from conceptlink.linking.fast.space import NAME_TEMPLATE, described
 from conceptlink.linking.fast.tagger import Fast
 from conceptlink.linking.linker import Arrays, Linker, Scores, nested, part
-from conceptlink.linking.probabilities import f1_threshold, log_odds, with_sums_of
+from conceptlink.linking.probabilities import log_odds, with_sums_of
 from conceptlink.linking.tuning import trainer
 from conceptlink.linking.tuning.encoder import TunedEncoder
 
@@ -61,7 +61,7 @@ class Best(Linker):
         if texts := sorted({text for text in untagged if text.strip()}):
             sample = [texts[row] for row in np.random.RandomState(self.seed).permutation(len(texts))[:MOST_SAMPLED]]
             self.heard = dict(zip(sample, self._opinions(sample), strict=True))
-            self.fast.threshold = f1_threshold(self._scores(sample))
+            self.fast.set_threshold(self._scores(sample))
 
     def _scores(self, texts: list[str]) -> Scores:
         probabilities = self.fast.score_matrix(texts)

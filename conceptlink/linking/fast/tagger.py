@@ -1,6 +1,7 @@
 """The tagger: fitting, scoring, and deciding how many concepts to give."""
 
 import hashlib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ from conceptlink.progress import progress
 
 MOST_POOLED = 3000
 TEXTS_AT_ONCE = 1000
+FEWEST_TO_TELL = 10
 
 
 @dataclass
@@ -50,6 +52,18 @@ class Fast(Linker):
         chosen[rows, scores[rows].argmax(axis=1)] = True
         return chosen & (scores > 0)
 
+    def set_threshold(self, scores: Scores) -> None:
+        """From the scores of untagged exercises.
+
+        With hardly any tagged one, it cannot be told whether concepts that look alike go together. The exercises then
+        get no more concepts on average than is usual.
+        """
+        self.threshold = f1_threshold(scores)
+        further = np.sort(np.sort(scores, axis=1)[:, :-1], axis=None)[::-1]
+        too_many = math.ceil((self.memory.cardinality - 1) * len(scores))
+        if self.memory.tagged < FEWEST_TO_TELL and too_many < len(further):
+            self.threshold = max(self.threshold, float(np.nextafter(further[too_many], np.inf)))
+
     def _fit(self, support: Bank, untagged: Sequence[str]) -> None:
         # Taken in the order of their checksums, the pool is a random sample that ignores the order of the bank.
         pool = sorted({text for text in untagged if text.strip()} - set(support.texts), key=checksum)[:MOST_POOLED]
@@ -60,7 +74,7 @@ class Fast(Linker):
         self.pool_rows = {checksum(text): row for row, text in enumerate(pool)}
         self.pool_scores = probabilities[:, : len(self.concepts)]
         self.pool_similarity = learner.comparison.similarity  # for choosing rows to check; it is not saved
-        self.threshold = f1_threshold(self.pool_scores)
+        self.set_threshold(self.pool_scores)
 
     def _scores(self, texts: list[str]) -> Scores:
         scores = np.zeros((len(texts), len(self.concepts)), dtype=np.float32)
