@@ -55,5 +55,6 @@ dependencies:
       - tokenizers==0.23.3
       - tqdm==4.70.1
       - transformers==5.27.1
+      - uv==0.14.0
       - xgboost-cpu==3.2.0; sys_platform != "darwin"
       - xgboost==3.2.0; sys_platform == "darwin"
