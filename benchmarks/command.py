@@ -74,11 +74,11 @@ def round_of_checking(name: str, size: int, folder: Path) -> dict[str, Any]:
 def main() -> None:
     quick = is_quick(__doc__)
     whole_arc = assemble([exercise for path in arc.FILES for exercise in arc.questions(fetch(path))], least=1)
-    cases = [("theoremqa", load_bank("theoremqa"), 300, 60), ("arc, uncut", whole_arc, 8000, 500)]
     with empty_cache() as folder:
         write(load_bank("course"), 2, 1, folder / "set-up")
         timed(COMMAND, folder / "set-up")
-        rows = [row for case in cases[: 1 if quick else None] for row in against_the_script(*case, folder / case[0])]
+        rows = against_the_script("theoremqa", load_bank("theoremqa"), 300, 60, folder / "small")
+        rows += [] if quick else against_the_script("arc, uncut", whole_arc, 8000, 500, folder / "large")
         rows.append(round_of_checking("patente", 100 if quick else 2000, folder / "checking"))
     report("command", rows, quick)
 

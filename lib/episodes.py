@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptlink.bank import Bank
+from conceptlink.bank import Bank, Labels
 from conceptlink.errors import InputError
 
 
@@ -45,3 +45,8 @@ def sample_episode(bank: Bank, shots: int, seed: int) -> Episode:
     """A minimum-including support set, with every other exercise as the query set."""
     support = minimum_including(bank, shots, seed)
     return Episode(bank.take(support), bank.take(np.setdiff1d(np.arange(len(bank)), support)))
+
+
+def spare(labels: Labels, shots: int) -> Labels:
+    """For each row, whether every concept would still occur `shots` times without it."""
+    return (labels.sum(axis=0) - labels >= shots).all(axis=1)

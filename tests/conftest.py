@@ -13,3 +13,11 @@ def course():
     from lib.datasets import load_bank
 
     return load_bank("course")
+
+
+@pytest.fixture(scope="session")
+def kinds():
+    """Each kind of run by its task, those that a notebook defines included."""
+    from lib.study.runner.notebooks import Notebook
+
+    return {run.task: type(run) for notebook in Notebook.all() for run in notebook.runs({})}

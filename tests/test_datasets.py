@@ -8,10 +8,10 @@ import sys
 
 import networkx as nx
 import pytest
-from lib.study.bank_statistics import mentions
 
 from conceptlink.errors import InputError
 from lib import datasets
+from lib.baselines.substring import mentions
 from lib.datasets import ds408, exercism, fingerprint, gate, gate_subjects, language, load_bank, tal, tal_routes
 from lib.datasets.exercises import assemble, usual_parents
 
@@ -164,7 +164,7 @@ def test_the_bundled_course():
     assert len(assemble(rows(course), least=6)) == len(course)  # no repeats, and no untagged exercise
     assert course.labels.sum(axis=0).min() >= 6
     assert course.labels.sum(axis=1).mean() == pytest.approx(1.3, abs=0.05)
-    assert (mentions(course) & course.labels).any(axis=1).mean() < 0.5
+    assert (mentions(course.texts, course.concepts) & course.labels).any(axis=1).mean() < 0.5
     assert all(course.descriptions[concept].endswith(".") for concept in course.concepts)
     assert all(course.concepts.index(first) < course.concepts.index(then) for then, first in course.edges)
 

@@ -6,17 +6,16 @@ import numpy as np
 import pytest
 
 from conceptlink.bank import Bank
-from conceptlink.linking.fast import Fast
+from conceptlink.linking.fast import Fast, training
 from lib import datasets
 from lib.baselines import linker
 from lib.baselines.fast_left_out import HALVES, other_half
 from lib.baselines.one_vs_rest import as_many_as_support
 from lib.episodes import sample_episode
 from lib.metrics import count, micro_f1
-from lib.study import mixers
 from lib.study.linking import by_number
-from lib.study.linking.rows import ORDERS, Checking, LearningCurve
-from lib.study.mixers.practice import SHARES, practice_episodes
+from lib.study.linking.rows import LearningCurve
+from lib.study.practice import SHARES, practice_episodes
 
 
 def test_commonest_gives_the_concepts_that_pay():
@@ -36,9 +35,9 @@ def test_tfidf_copes_with_concepts_that_are_always_or_never_tagged():
 
 
 def test_learning_the_mixers_gives_a_working_tagger(course, monkeypatch):
-    monkeypatch.setattr(mixers, "ROUNDS", 2)
-    monkeypatch.setattr("lib.study.mixers.practice._joined", lambda _: course)
-    learned = mixers.learn_mixers(["course"], episodes=10, steps=120)
+    monkeypatch.setattr(training, "ROUNDS", 2)
+    monkeypatch.setattr("lib.study.practice._joined", lambda _: course)
+    learned = training.learn_mixers(islice(practice_episodes(["course"]), 10), steps=120)
     monkeypatch.setattr(Fast, "mixers", lambda _: learned)
     support, query = sample_episode(course, 1, seed=0)
     tagger = Fast().fit(support, query.texts)
@@ -46,7 +45,7 @@ def test_learning_the_mixers_gives_a_working_tagger(course, monkeypatch):
 
 
 def test_practice_keeps_queries_out_of_the_support_and_reporting_banks_out_of_all(course, monkeypatch):
-    monkeypatch.setattr("lib.study.mixers.practice._joined", lambda _: course)
+    monkeypatch.setattr("lib.study.practice._joined", lambda _: course)
     assert not set(SHARES) & set(datasets.REPORTING)
     for support, query, _ in islice(practice_episodes(["course"]), 25):
         assert not set(support.texts) & set(query.texts)
@@ -65,10 +64,10 @@ def test_a_learning_curve_keeps_its_queries_and_never_learns_from_them():
     assert len({tuple(rest[-97:]) for _, rest in splits}) == 1
 
 
-@pytest.mark.parametrize("order", ORDERS)
-def test_the_simulated_teacher_corrects_the_rows_that_it_checks(course, order):
+@pytest.mark.parametrize("order", ["next", "confidence", "random"])
+def test_the_simulated_teacher_corrects_the_rows_that_it_checks(course, kinds, order):
     tags = linker("substring").fit(course).labels(course.texts)
-    before, after = (Checking("course", "substring", 0, {}, rows, order, 100).result() for rows in (1, 300))
+    before, after = (kinds["checking"]("course", "substring", 0, {}, rows, order, 100).result() for rows in (1, 300))
     assert before["micro_f1"] == pytest.approx(micro_f1(count(course.labels, tags)), abs=0.5)
     assert after["micro_f1"] > before["micro_f1"] + 20
 

@@ -10,6 +10,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
@@ -220,3 +221,9 @@ def test_a_cluster_gives_the_serial_records_and_survives_kills(store, serial, mo
     assert not missing(runs, store)
     assert before.items() <= stored(store).items()
     assert counts(map(store.read, RUNS)) == serial
+
+
+def test_a_kind_of_run_that_a_notebook_defines_can_go_to_a_worker(kinds):
+    kind = cloudpickle.loads(cloudpickle.dumps(kinds["bank_statistics"]))
+    assert kind("course").key == kinds["bank_statistics"]("course").key
+    assert kind("course").measure()["result"]["exercises"] == 487

@@ -43,7 +43,7 @@ class Linker(ABC):
             raise InputError("there are no concepts: tag some exercises, or give a list of concepts")
         self.concepts = support.concepts
         self.losses: list[float] = []
-        used = {concept for concept, tagged in zip(self.concepts, support.labels.any(axis=0), strict=True) if tagged}
+        used = {self.concepts[column] for column in np.flatnonzero(support.labels.any(axis=0))}
         above = {concept: [name for name in support.ancestors(concept) if name in used] for concept in self.concepts}
         self.implied = {concept: names for concept, names in above.items() if names}
         self._fit(support, as_texts(untagged))

@@ -46,4 +46,4 @@ class Classifier(FineTuned):
         nn.init.xavier_uniform_(output.weight)
         rate = (support.labels.sum() + 1) / (support.labels.size + 2)
         shift = logit(rate) - np.mean(self.logits(support.texts[:MOST_CENTRED]), axis=0)
-        output.bias += torch.from_numpy(shift).to(output.bias)
+        output.bias.add_(torch.from_numpy(shift).to(output.bias))

@@ -34,9 +34,9 @@ def other_half(bank: str) -> list[str]:
 def _learned(banks: tuple[str, ...], key: str) -> list[Mixer]:
     """That takes minutes, so they are kept in the cache."""
     if not (path := cache_folder() / "mixers" / f"{key}.json").exists():
-        from lib.study.mixers import learn_mixers
+        from lib.study.mixers import learned_on
 
-        write_atomically(path, json.dumps([mixer.to_json(digits=4) for mixer in learn_mixers(banks)]).encode())
+        write_atomically(path, json.dumps(learned_on(banks)).encode())
     return [Mixer.from_json(mixer) for mixer in json.loads(path.read_bytes())]
 
 

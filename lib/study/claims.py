@@ -1,42 +1,16 @@
 """What the PTMLTC paper published, and judging a claim against our runs."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from lib.study.tables import save_table
 
-COLUMNS = ["method", "shots", "micro_f1", "micro_sd", "macro_f1", "macro_sd"]
-
-QUOTED_METHODS = pd.DataFrame(
-    [
-        ("textcnn", 1, 6.60, 1.23, 5.70, 0.89),
-        ("tagbert", 1, 9.83, 0.77, 6.05, 2.16),
-        ("bertfgm", 1, 6.65, 2.47, 2.11, 2.13),
-        ("ptmltc", 1, 53.86, 3.16, 49.04, 3.42),
-        ("textcnn", 5, 29.49, 0.62, 29.84, 2.67),
-        ("tagbert", 5, 47.06, 0.18, 41.50, 6.90),
-        ("bertfgm", 5, 34.72, 0.99, 26.66, 3.12),
-        ("ptmltc", 5, 62.37, 0.43, 58.84, 0.84),
-    ],
-    columns=COLUMNS,
-)
-"""Tables 2 and 3: the paper's own data set, with chinese-roberta-wwm-ext."""
-
-QUOTED_ABLATIONS = pd.DataFrame(
-    [
-        ("bert-base-chinese", 1, 50.74, 1.53, 46.11, 2.68),
-        ("bert-base-chinese", 5, 58.56, 1.50, 54.28, 1.47),
-        ("chinese-roberta-wwm-ext", 1, 53.86, 3.16, 49.04, 3.42),
-        ("chinese-roberta-wwm-ext", 5, 62.37, 0.43, 58.84, 0.84),
-        ("it belongs to", 1, 53.86, 2.74, 49.04, 3.12),
-        ("it belongs to", 5, 62.37, 1.05, 58.84, 0.89),
-        ("the concept is", 1, 50.98, 2.92, 51.35, 2.15),
-        ("the concept is", 5, 58.44, 0.77, 54.28, 1.15),
-        ("the concept belongs to", 1, 52.76, 3.13, 46.83, 2.47),
-        ("the concept belongs to", 5, 60.99, 0.37, 53.85, 0.62),
-    ],
-    columns=COLUMNS,
-)
-"""Tables 4 and 5. Table 5 heads every column "Micro F1"; its first row shows that micro and macro alternate."""
+_QUOTED = pd.read_csv(Path(__file__).with_name("ptmltc_quoted.csv"), index_col="tables")
+QUOTED_METHODS = _QUOTED.loc["2 and 3"].reset_index(drop=True)
+"""On the paper's own data set, with chinese-roberta-wwm-ext."""
+QUOTED_ABLATIONS = _QUOTED.loc["4 and 5"].reset_index(drop=True)
+"""Table 5 heads every column "Micro F1"; its first row shows that micro and macro alternate."""
 
 
 def verdict(differences: pd.DataFrame) -> str:

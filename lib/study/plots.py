@@ -24,7 +24,6 @@ COLOURS = {
     "fast": "#009E73",
     "best": "#D55E00",
     "setfit": "#332288",
-    "nli": "#56B4E9",
     "logistic": "#88CCEE",
     "model2vec": "#AA4499",
     "tfidf": "#555555",

@@ -36,11 +36,3 @@ def fine_tuned(
             bert = {"model": models, "max_tokens": max_tokens} if isinstance(linker(method), FineTuned) else {}
             runs += grid([bank], method, shots, count, **{**bert, **options})
     return runs
-
-
-def development(
-    method: str, cells: Sequence[tuple[str, int]], label: str | None = None, **settings: Any
-) -> list[Linking]:
-    """Small runs for choosing settings: for each (development bank, shots), 20 concepts and up to 150 queries."""
-    settings = {"model": BERT, "max_tokens": MAX_TOKENS, "ratio": 1.0, **settings}
-    return [run for bank, k in cells for run in grid([bank], method, [k], 1, label, queries=150, ways=20, **settings)]

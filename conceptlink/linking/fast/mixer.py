@@ -36,7 +36,7 @@ class Mixer:
             raise InputError(f"the mixer has weights for a feature {unknown[0]!r}, which this conceptlink lacks")
         whole = np.broadcast_arrays(*(features[name] for name in self.features))
         odds = np.empty(whole[0].shape, dtype=np.float32)
-        step = max(1, PAIRS_AT_ONCE // odds.shape[1])
+        step = max(1, PAIRS_AT_ONCE // whole[0].shape[1])
         for start in range(0, len(odds), step):
             rows = slice(start, start + step)
             odds[rows] = log_odds(self.weights, stack(whole, rows), math.log(cardinality))[0]

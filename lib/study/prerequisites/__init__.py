@@ -1,4 +1,4 @@
-"""The runs about prerequisites: of labelled pairs, of whole maps, and of the data itself."""
+"""The runs about prerequisites: of labelled pairs, and of whole maps."""
 
 from functools import cache
 from typing import Any
