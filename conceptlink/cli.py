@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import fields
@@ -151,6 +152,9 @@ def _swallowed_bank(lists: Sequence[list[str]]) -> str:
 
 
 def _prerequisites(options: argparse.Namespace) -> str:
+    from conceptlink.files import cache_folder
+
+    os.environ.setdefault("MPLCONFIGDIR", str(cache_folder() / "matplotlib"))  # it writes a list of fonts on import
     from conceptlink.course.mapping import map_concepts
 
     given = {name: getattr(options, name) for name in ("known", "pairs", "bank", "model", "encoding", "sheet")}

@@ -8,7 +8,8 @@ from sklearn.metrics import f1_score
 from teacher import Mentions, desk, edit, given, grid, rows, write  # noqa: F401
 
 from conceptlink.bank import Bank
-from conceptlink.course.checking import confidence, estimate_f1
+from conceptlink.course.checking import confidence
+from conceptlink.course.predicting import predict
 from conceptlink.course.tagging import tag
 from conceptlink.errors import InputError
 from conceptlink.formats import folder
@@ -219,7 +220,8 @@ def test_the_estimate_is_f1_on_rows_that_were_not_learned_from():
     texts = [f"{'stack' if i % 3 else 'queue'} {i}" for i in range(40)]
     bank = Bank.from_tags(texts * 2, [["stack" if i % 2 else "queue"] for i in range(40)] * 2)
     made = []
-    estimate = estimate_f1(lambda: made.append(Mentions()) or made[-1], bank, [], np.ones(80, dtype=bool))
+    rows = np.arange(80)
+    estimate = predict(lambda: made.append(Mentions()) or made[-1], bank, rows, rows[:1], rows >= 0).estimate
     predicted = Bank.from_tags(texts, Mentions().fit(bank).predict(texts)).labels
     assert estimate.f1 == pytest.approx(100 * f1_score(bank.labels[:40], predicted, average="micro"))
     assert estimate.low < estimate.f1 < estimate.high

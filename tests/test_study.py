@@ -118,7 +118,8 @@ def test_an_own_bank_and_a_new_method_go_through_a_notebook(tmp_path, course):
     table = pd.DataFrame({"text": bank.texts, "concepts": map(";".join, bank.tags)})
     table.to_csv(file := tmp_path / f"{tmp_path.name}.csv", index=False)
     arguments = (
-        f"01 02 08 --bank {file} --episodes 1 -p shots [1] -p max_tokens 16 -p methods [tagbert_tuned] -p sizes [9] -p best_sizes [9]"
+        f"01 02 08 --bank {file} --episodes 1 -p shots [1] -p max_tokens 16 -p methods [tagbert_tuned]"
+        " -p sizes [9] -p best_sizes [9]"
     )
     committed = subprocess.run(["git", "status", "--porcelain"], cwd=ROOT, capture_output=True).stdout
     try:

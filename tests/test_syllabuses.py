@@ -73,7 +73,7 @@ def test_each_level_has_a_q_matrix():
         ["id number area essays", "a 1 0 0", "b 1 0 0", "c 0 1 1"],
         ["id fractions area essays", "a 1 0 0", "c 0 1 1"],
     ]
-    assert ("fractions", "number") in tag("out/tags.csv", "out").bank.edges
+    assert tag("out/tags.csv", "out").bank.parents["fractions"] == "number"
     tag("bank.csv", "out")
     assert not list(Path("out").glob("q_matrix_level*"))
 
