@@ -24,9 +24,12 @@ class Model2Vec(OneVsRest):
         from model2vec import StaticModel
 
         if not (folder := cache_folder() / "model2vec" / revision(self.model)).exists():
-            from model2vec.distill import distill
+            from model2vec.distill import distill_from_model
+            from transformers import AutoModel, AutoTokenizer
 
-            distill(str(model_folder(self.model))).save_pretrained(partial := folder.with_suffix(".partial"))
+            source, partial = model_folder(self.model), folder.with_suffix(".partial")
+            network = AutoModel.from_pretrained(source, dtype="float32")  # most CPUs only emulate its bfloat16
+            distill_from_model(network, AutoTokenizer.from_pretrained(source)).save_pretrained(partial)
             partial.rename(folder)
         self.static = StaticModel.from_pretrained(folder)
         texts = [*support.texts, *support.concepts, *described(support).values()]

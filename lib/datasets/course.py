@@ -27,5 +27,4 @@ def read(files: Mapping[str, Path]) -> Bank:
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines(keepends=True)))

@@ -44,9 +44,8 @@ def use_theme() -> None:
     """Apply the theme."""
     warnings.filterwarnings("ignore", "The figure layout has changed to tight")  # seaborn's grids lay themselves out
     warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a bank may be in any script
-    families = font_families()
-    settings = {"font.family": families, "figure.constrained_layout.use": True, "figure.dpi": 90, "grid.color": "0.92"}
-    settings["text.parse_math"] = False  # a concept's name may hold dollar signs
+    settings = {"font.family": font_families(), "figure.constrained_layout.use": True, "figure.dpi": 90}
+    settings |= {"grid.color": "0.92", "text.parse_math": False}  # a concept's name may hold dollar signs
     sns.set_theme(style="whitegrid", palette="colorblind", font_scale=0.9, rc=settings)
 
 

@@ -39,8 +39,7 @@ class Store:
 
     def scores(self, run: Run) -> np.ndarray:
         """A fine-tuned run's score matrix: a row for each query exercise of its episode, in order."""
-        self.read(run)  # it may still lie under its former key
-        for path, record in self._copies(run.task, run.key):
+        for path, record in self._copies(run.task, run.key) if self.read(run) else []:  # reading may move it
             if "scores" in record:
                 return np.load(path.with_name(record["scores"]), allow_pickle=False)
         raise InputError(f"no score matrix is stored for {run}")
