@@ -20,6 +20,7 @@ from conceptlink.hub import model_folder
 from lib.datasets import arc, load_bank
 from lib.datasets.download import fetch
 from lib.datasets.exercises import assemble
+from lib.datasets.markup import one_line
 from lib.metrics import count, micro_f1
 
 COMMAND = [sys.executable, "-m", "conceptlink.cli", "tag", "bank.csv", "--concepts", "concepts.csv", "--out", "out"]
@@ -73,7 +74,8 @@ def round_of_checking(name: str, size: int, folder: Path) -> dict[str, Any]:
 
 def main() -> None:
     quick = is_quick(__doc__)
-    whole_arc = assemble([exercise for path in arc.FILES for exercise in arc.questions(fetch(path))], least=1)
+    questions = [question for path in arc.FILES for question in arc.questions(fetch(path))]
+    whole_arc = assemble([(text, [one_line(label)]) for text, (label,) in questions], least=1)
     with empty_cache() as folder:
         write(load_bank("course"), 2, 1, folder / "set-up")
         timed(COMMAND, folder / "set-up")

@@ -7,7 +7,7 @@ fitting and tagging.
 import time
 from typing import Any
 
-from benchmarks.report import cold, is_quick, peak_gigabytes, report
+from benchmarks.report import cold, is_quick, report
 from conceptlink.bank import Bank
 from lib.baselines import linker
 from lib.metrics import count, micro_f1
@@ -20,12 +20,7 @@ def measure(method: str, support: Bank, query: Bank) -> dict[str, Any]:
     start = time.perf_counter()
     chosen = linker(method).fit(support, query.texts).labels(query.texts)
     seconds, f1 = time.perf_counter() - start, micro_f1(count(query.labels, chosen))
-    return {
-        "method": method,
-        "seconds": round(seconds, 1),
-        "micro_f1": round(f1, 1),
-        "peak_gigabytes": peak_gigabytes(),
-    }
+    return {"method": method, "seconds": round(seconds, 1), "micro_f1": round(f1, 1)}
 
 
 def main() -> None:

@@ -22,6 +22,8 @@ __all__ = ["InputError", "PrerequisiteModel", "Tagger", "load", "map_concepts", 
 # ONNX Runtime starts its telemetry as it is imported, so this must come first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# NumPy and SciPy each bring an OpenBLAS, whose idle threads spin and hold up the other's. This is the shortest spin.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 _MODULES = {
     "PrerequisiteModel": "prerequisites",
