@@ -31,6 +31,7 @@ def row(*cells):
         ("TextCNN, fitted", "baselines", "textcnn", "support"),
         ("TagBert, fitted", "baselines", "tagbert", "support"),
         ("BertFGM, fitted", "baselines", "bertfgm", "support"),
+        ("TagBert, with a recipe of ours", "linking", "tagbert_tuned", "support"),
         ("PTMLTC, at the paper's thresholds", "linking", "ptmltc", "paper"),
         ("`logistic`, with the names as examples", "linking", "logistic", "support"),
         ("`fast`, the default", "linking", "fast", "support"),

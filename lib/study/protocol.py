@@ -13,11 +13,10 @@ BERT = DEFAULT_MODELS
 MAX_TOKENS = 128
 """The paper's limit is 512. Exercises are cut short to save time."""
 PROMPT_EPISODES = {"ds408": 10, "gate": 2}
-BASELINE_EPISODES = {"ds408": 1}
-"""Of the paper's three baselines, which take about ten epochs to fit."""
-MULTI_LABEL_EPISODES = {"dbe_kt22": 2, "baidu_history": 1}
-MOST_QUERIES = 300
-"""On the multi-label banks."""
+TUNED_EPISODES = {"ds408": 10}
+BASELINE_EPISODES = {"ds408": 1}  # of the paper's three baselines, which take 10 to 30 epochs or more to fit
+MULTI_LABEL_EPISODES = {"dbe_kt22": 1}
+MOST_QUERIES = 300  # on the multi-label banks
 BASELINES = ["textcnn", "tagbert", "bertfgm"]
 
 
