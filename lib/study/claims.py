@@ -36,12 +36,11 @@ def span(values: pd.Series, digits: int = 1) -> str:
 
 def by_cell(table: pd.DataFrame, column: str = "difference", digits: int = 1) -> str:
     """A column's figures for each bank and number of shots, for a sentence."""
-    if table.empty:
-        return "no bank"
-    return "; ".join(
+    cells = (
         f"{bank}: " + ", ".join(f"{span(cell[column], digits)} at {k}-shot" for k, cell in rows.groupby("shots"))
         for bank, rows in table.groupby("bank", sort=False)
     )
+    return "; ".join(cells) or "no bank"
 
 
 def held(met: bool) -> str:

@@ -1,5 +1,6 @@
 """A notebook as a job: its parameters under a profile, the runs that it will ask for, and executing it."""
 
+import logging
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,7 @@ from lib.study.run import Run
 from lib.study.runner.parameters import check
 
 FOLDER = ROOT / "notebooks"
+logging.getLogger("papermill").setLevel(logging.ERROR)  # it takes an annotated parameter for an unknown one
 
 
 @dataclass(frozen=True)
