@@ -47,7 +47,8 @@ def timed(command: list[str], folder: Path) -> dict[str, float]:
 
 
 def against_the_script(name: str, bank: Bank, size: int, tagged: int, folder: Path) -> list[dict[str, Any]]:
-    sample, rows = write(bank, size, tagged, folder), []
+    sample = write(bank, size, tagged, folder)
+    rows: list[dict[str, Any]] = []
     script = [sys.executable, str(Path(__file__).with_name("plain_script.py")), "bank.csv", "concepts.csv"]
     script += [str(model_folder(DEFAULT_MODEL)), "script.csv"]
     for program, command, output in [("conceptlink tag", COMMAND, "out/tags.csv"), ("script", script, "script.csv")]:
