@@ -8,8 +8,8 @@ import numpy as np
 
 from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import DEFAULT_MODEL
-from conceptlink.linking.fast.learning import example_labels
-from conceptlink.linking.fast.space import NAME_TEMPLATE, described
+from conceptlink.linking.fast.learning import example_labels, example_texts
+from conceptlink.linking.fast.space import NAME_TEMPLATE
 from conceptlink.linking.fast.tagger import Fast
 from conceptlink.linking.linker import Arrays, Linker, Scores, nested, part
 from conceptlink.linking.probabilities import log_odds, with_sums_of
@@ -96,7 +96,7 @@ class Best(Linker):
 
 def _examples(support: Bank) -> Bank:
     """The exercises that have a concept, then the names and the descriptions."""
-    texts = (*support.texts, *map(NAME_TEMPLATE.format, support.concepts), *described(support).values())
+    texts = tuple(example_texts(support, NAME_TEMPLATE))
     return Bank(texts, support.concepts, example_labels(support)).about(support.concepts)
 
 

@@ -9,8 +9,7 @@ from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.files import cache_folder
 from conceptlink.hub import model_folder, revision
-from conceptlink.linking.fast.learning import example_labels
-from conceptlink.linking.fast.space import described
+from conceptlink.linking.fast.learning import example_labels, example_texts
 from lib.baselines.one_vs_rest import OneVsRest
 
 
@@ -32,7 +31,7 @@ class Model2Vec(OneVsRest):
             distill_from_model(network, AutoTokenizer.from_pretrained(source)).save_pretrained(partial)
             partial.rename(folder)
         self.static = StaticModel.from_pretrained(folder)
-        texts = [*support.texts, *support.concepts, *described(support).values()]
+        texts = example_texts(support)
         self.centre = self._vectors([*texts, *untagged]).mean(axis=0)
         return self._features(texts), example_labels(support)
 

@@ -13,8 +13,8 @@ import torch
 from conceptlink.bank import Bank, Labels
 from conceptlink.encoder import DEFAULT_MODEL
 from conceptlink.hub import model_folder
-from conceptlink.linking.fast.learning import example_labels
-from conceptlink.linking.fast.space import VERSIONS, described
+from conceptlink.linking.fast.learning import example_labels, example_texts
+from conceptlink.linking.fast.space import VERSIONS
 from conceptlink.linking.tuning.kernels import has_bfloat16
 from lib.baselines.one_vs_rest import OneVsRest
 
@@ -40,7 +40,7 @@ class SetFit(OneVsRest):
         from sentence_transformers import SentenceTransformer
         from setfit import SetFitModel, Trainer, TrainingArguments
 
-        texts, labels = [*support.texts, *support.concepts, *described(support).values()], example_labels(support)
+        texts, labels = example_texts(support), example_labels(support)
         self.body = SentenceTransformer(str(model_folder(self.model)), model_kwargs={"dtype": torch.float32})
         self.body.max_seq_length = self.max_tokens
         model = SetFitModel(self.body, multi_target_strategy="one-vs-rest")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor, nn
 
 from conceptlink.linking.tuning.trainer import FineTuned, Tokens
@@ -29,8 +28,7 @@ class TunedTagBert(FineTuned):
         return self.head_rate
 
     def _logits(self, texts: Sequence[Tokens]) -> Tensor:
-        states = self.transformer(texts).split([len(text) for text in texts])
-        return self.head(torch.stack([text.mean(dim=0) for text in states]))
+        return self.head(self.transformer.means(texts))
 
 
 LINKER = TunedTagBert

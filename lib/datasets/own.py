@@ -16,6 +16,7 @@ from conceptlink.progress import say
 from lib.datasets.exercises import assemble
 
 VARIABLE = "CONCEPTLINK_BANK"
+_read_file = cache(read_bank)  # `adopt` wants it both whole and without its rare concepts
 
 
 def adopt(file: Path, shots: int) -> str:
@@ -41,7 +42,7 @@ def own_bank(name: str) -> Bank | None:
 
 @cache
 def _read(path: str, least: int) -> Bank:
-    bank = read_bank(Path(path))
+    bank = _read_file(Path(path))
     return replace(
         assemble(zip(bank.texts, bank.tags, strict=True), least), descriptions=bank.descriptions, parents=bank.parents
     )

@@ -123,6 +123,11 @@ class Learner:
         return {name: np.full(concepts, trait, dtype=np.float32) for name, trait in traits.items()}
 
 
+def example_texts(support: Bank, name_template: str = "{}") -> list[str]:
+    """The texts that `example_labels` labels, in its order."""
+    return [*support.texts, *map(name_template.format, support.concepts), *described(support).values()]
+
+
 def example_labels(support: Bank) -> Labels:
     """Of the tagged exercises, then of the names, then of the descriptions."""
     names, has_description = np.eye(len(support.concepts), dtype=bool), described(support)

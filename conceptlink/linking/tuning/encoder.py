@@ -65,8 +65,7 @@ class TunedEncoder(FineTuned):
         if self.usage.pooling == "cls":
             embeddings = self.transformer(texts, at=[0] * len(texts))
         else:
-            states = self.transformer(texts).split([len(text) for text in texts])
-            embeddings = torch.stack([text.mean(dim=0) for text in states])
+            embeddings = self.transformer.means(texts)
         return self.head(embeddings).log_softmax(dim=1)
 
     def _backward(self, texts: Sequence[Tokens], labels: Tensor) -> Tensor:

@@ -140,6 +140,10 @@ class Transformer(nn.Module):
             x = layer(x, packing)
         return layers[-1](x, packing, rows)
 
+    def means(self, texts: Sequence[tuple[int, ...]]) -> Tensor:
+        """[text, size]: the mean of each text's last states."""
+        return torch.stack([states.mean(dim=0) for states in self(texts).split([len(text) for text in texts])])
+
     def train(self, mode: bool = True) -> "Transformer":
         super().train(mode)
         self.layers[: self.frozen or 0].eval()
