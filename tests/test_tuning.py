@@ -1,5 +1,6 @@
 """The padding-free trainer against transformers' own forward and backward passes."""
 
+import shutil
 from itertools import chain, islice
 
 import numpy as np
@@ -55,6 +56,20 @@ def tiny(request, tmp_path_factory, course):
     return str(folder)
 
 
+@pytest.fixture(scope="module")
+def with_dropout(tiny, tmp_path_factory):
+    folder = shutil.copytree(tiny, tmp_path_factory.mktemp("dropout"), dirs_exist_ok=True)
+    rates = {"hidden_dropout_prob": 0.1, "attention_probs_dropout_prob": 0.1}
+    transformers.AutoConfig.from_pretrained(folder, **rates).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def on_the_cpu(monkeypatch):
+    """For a test that sets our tensors beside those of transformers."""
+    monkeypatch.setattr("conceptlink.linking.tuning.trainer.best_device", lambda: torch.device("cpu"))
+
+
 def plain(folder):
     return transformers.AutoModelForMaskedLM.from_pretrained(folder), transformers.AutoTokenizer.from_pretrained(folder)
 
@@ -85,6 +100,7 @@ def worded(bank):
     return Bank(tuple(f"{text} now" for text in bank.texts), bank.concepts, bank.labels)
 
 
+@pytest.mark.usefixtures("on_the_cpu")
 @pytest.mark.parametrize("padded", [False, True], ids=["as on a CPU", "as on a GPU"])
 def test_scores_and_gradients_equal_the_plain_recipe(tiny, bank, padded, monkeypatch):
     monkeypatch.setattr(Transformer, "_pack", lambda self, texts: Packing(texts, self.segment.device, padded))
@@ -137,6 +153,7 @@ def test_whole_training_equals_the_plain_recipe(tiny, bank, mixed, tolerance):
     same(torch.tensor(ours.scores(bank.texts).to_numpy()), after, tolerance)
 
 
+@pytest.mark.usefixtures("on_the_cpu")
 def test_fgm_adds_the_gradient_at_perturbed_embeddings(tiny, bank):
     ours = linker("bertfgm", model=tiny, epochs=0, mixed_precision=False, epsilon=0.7).fit(bank)
     labels, clean = torch.tensor(bank.labels).float(), ours.transformer.words.rows.detach().clone()
@@ -188,6 +205,21 @@ def test_a_training_step_stays_on_the_accelerator(tiny, bank, method, monkeypatc
     assert {(weight.grad.device.type, weight.grad.dtype) for weight in ours._trained().values()} == {
         ("meta", torch.float32)
     }
+
+
+@pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm", "tagbert_tuned"])
+def test_a_seed_gives_the_same_run_on_every_device(with_dropout, bank, method, monkeypatch):
+    """With no accelerator here, its padded path runs on the CPU."""
+
+    def trained(device, padded):
+        monkeypatch.setattr("conceptlink.linking.tuning.trainer.best_device", lambda: device)
+        monkeypatch.setattr(Transformer, "_pack", lambda _, texts: Packing(texts, device, padded))
+        model = linker(method, model=with_dropout, learning_rate=1e-4, fitted=None, mixed_precision=False).fit(bank)
+        return model.losses, model.score_matrix(bank.texts)
+
+    here, there = trained(torch.device("cpu"), padded=False), trained(kernels.best_device(), padded=True)
+    np.testing.assert_allclose(there[0], here[0], rtol=2e-3)
+    np.testing.assert_allclose(there[1], here[1], atol=2e-3)
 
 
 def test_only_the_top_layers_learn(tiny, bank):

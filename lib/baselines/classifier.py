@@ -43,7 +43,7 @@ class Classifier(FineTuned):
         A rate of 1e-5 hardly moves a bias, so from 0.5 the first hundreds of steps would go on learning that rate.
         """
         output = [layer for layer in self.head.modules() if isinstance(layer, nn.Linear)][-1]
-        nn.init.xavier_uniform_(output.weight)
+        output.weight.copy_(nn.init.xavier_uniform_(torch.empty(output.weight.shape)))  # drawn on the CPU
         rate = (support.labels.sum() + 1) / (support.labels.size + 2)
         shift = logit(rate) - np.mean(self.logits(support.texts[:MOST_CENTRED]), axis=0)
         output.bias.add_(torch.from_numpy(shift).to(output.bias))

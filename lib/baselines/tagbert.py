@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from torch import Tensor, nn
 
+from conceptlink.linking.tuning.kernels import HeadDropout
 from conceptlink.linking.tuning.trainer import FineTuned, Tokens
 from lib.baselines.classifier import Classifier
 
@@ -24,7 +25,7 @@ class TagBert(Classifier):
 def linear_head(model: FineTuned) -> nn.Module:
     """One logit a concept, from one state of the transformer."""
     config = model.transformer.config
-    return nn.Sequential(nn.Dropout(config.hidden_dropout_prob), nn.Linear(config.hidden_size, len(model.concepts)))
+    return nn.Sequential(HeadDropout(config.hidden_dropout_prob), nn.Linear(config.hidden_size, len(model.concepts)))
 
 
 LINKER = TagBert

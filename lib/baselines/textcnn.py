@@ -8,6 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from conceptlink.linking.tuning.kernels import HeadDropout
 from conceptlink.linking.tuning.trainer import Tokens
 from lib.baselines.classifier import Classifier
 
@@ -20,7 +21,7 @@ class Convolutions(nn.Module):
     def __init__(self, size: int, concepts: int) -> None:
         super().__init__()
         self.filters = nn.ModuleList(nn.Conv1d(size, FILTERS, width) for width in WIDTHS)
-        self.output = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(FILTERS * len(WIDTHS), concepts))
+        self.output = nn.Sequential(HeadDropout(DROPOUT), nn.Linear(FILTERS * len(WIDTHS), concepts))
 
     def forward(self, states: Tensor, lengths: list[int]) -> Tensor:
         # Zeros after each text keep a filter from reading into the next one.

@@ -1,5 +1,7 @@
 """The two operations that decide the speed of training: matrix products and dropout."""
 
+import math
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -12,6 +14,11 @@ from torch import Tensor, nn
 def best_device() -> torch.device:
     """CUDA, else MPS, else the CPU."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def sent(tensor: Tensor, device: torch.device) -> Tensor:
+    """A CPU's tensor on the device. A plain copy to a CUDA card would wait for all the work that is queued there."""
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -95,10 +102,28 @@ class Dense(nn.Module):
             self.gradient.add_(_product(of_output.T, x.T))
 
 
-def dropout(x: Tensor, rate: float, random: np.random.Generator) -> Tensor:
-    """Dropout. On a CPU its masks are cut from raw random bits, many times faster than torch draws them."""
-    if not rate or not x.is_cpu:
-        return F.dropout(x, rate)
-    bits = random.bit_generator.random_raw((x.numel() + 3) // 4).view(np.uint16)[: x.numel()]
-    kept = torch.from_numpy((bits >= round(rate * 2**16)).view(np.uint8)).view(x.shape)
-    return x * kept.to(x.dtype) * (1 / (1 - rate))
+def dropout(x: Tensor, rate: float, random: np.random.Generator, real: Sequence[tuple[int, ...]] = ()) -> Tensor:
+    """Dropout whose masks are drawn on the CPU, so that a seed gives the same run on every device.
+
+    If `x` is padded, `real` has the unpadded shape of each of its items. No draw is spent on padding.
+    """
+    if not rate:
+        return x
+    kept = np.zeros(x.shape, np.uint8) if real else _kept(x.shape, rate, random)
+    for item, shape in enumerate(real):
+        kept[item, *map(slice, shape)] = _kept(shape, rate, random)
+    return x * sent(torch.from_numpy(kept), x.device).to(x.dtype) * (1 / (1 - rate))
+
+
+def _kept(shape: tuple[int, ...], rate: float, random: np.random.Generator) -> np.ndarray:
+    """A mask cut from raw random bits, 16 for each entry: many times faster than torch draws one."""
+    size = math.prod(shape)
+    bits = random.bit_generator.random_raw((size + 3) // 4).view(np.uint16)[:size]
+    return (bits >= round(rate * 2**16)).view(np.uint8).reshape(shape)
+
+
+class HeadDropout(nn.Dropout):
+    """torch's own dropout, for a head's few numbers. Its masks too are drawn on the CPU."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * sent(super().forward(torch.ones(x.shape)), x.device)

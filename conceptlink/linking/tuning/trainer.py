@@ -17,7 +17,7 @@ from conceptlink.bank import Bank, Labels
 from conceptlink.errors import InputError
 from conceptlink.language import DEFAULT_MODELS, language_of
 from conceptlink.linking.linker import Linker, Scores, near_top
-from conceptlink.linking.tuning.kernels import best_device, has_bfloat16
+from conceptlink.linking.tuning.kernels import best_device, has_bfloat16, sent
 from conceptlink.linking.tuning.pretrained import load_pretrained
 from conceptlink.linking.tuning.transformer import Transformer
 from conceptlink.progress import progress
@@ -161,7 +161,7 @@ class FineTuned(Linker):
     def training(self, support: Bank) -> Iterator[float]:
         """Train one more epoch each time, and give its mean loss. The model can score in between."""
         texts = self.tokenise(support.texts)
-        labels = torch.tensor(support.labels, dtype=torch.float32, device=self.device)
+        labels = torch.tensor(support.labels, dtype=torch.float32)
         rates = [self.learning_rate, self._head_rate()]
         parts = zip(self.network, rates, strict=True)
         optimiser = torch.optim.Adam([{"params": part.parameters(), "lr": rate} for part, rate in parts], fused=True)
@@ -173,7 +173,7 @@ class FineTuned(Linker):
                 share = _rise_and_fall(next(step), self.epochs * len(batches)) if self.schedule else 1
                 for group, rate in zip(optimiser.param_groups, rates, strict=True):
                     group["lr"] = rate * share
-                losses.append(self._backward([texts[row] for row in rows], labels[rows]))
+                losses.append(self._backward([texts[row] for row in rows], sent(labels[rows], self.device)))
                 optimiser.step()
                 optimiser.zero_grad()
             self.network.eval()

@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from conceptlink.hub import first_position
-from conceptlink.linking.tuning.kernels import Dense, dropout
+from conceptlink.linking.tuning.kernels import Dense, dropout, sent
 
 
 class Words(nn.Module):
@@ -52,7 +52,7 @@ class Packing:
             offsets = np.arange(max(self.lengths))
             real = offsets < np.array(self.lengths)[:, None]
             arrays = (self.starts[:, None] + offsets * real, real[:, None, None], np.flatnonzero(real))
-            self.spread, self.mask, self.gather = (torch.from_numpy(array).to(device) for array in arrays)
+            self.spread, self.mask, self.gather = (sent(torch.from_numpy(array), device) for array in arrays)
 
 
 class Layer(nn.Module):
@@ -83,24 +83,27 @@ class Layer(nn.Module):
             )
             context = torch.cat([self._attend(query[None], key_value[None]) for query, key_value in pairs])
         elif rows is None:
-            context = self._attend(queries[texts.spread], keys_values[texts.spread], texts.mask)[texts.gather]
+            context = self._attend(queries[texts.spread], keys_values[texts.spread], texts)[texts.gather]
         else:
-            context = self._attend(queries[:, None], keys_values[texts.spread], texts.mask)
+            context = self._attend(queries[:, None], keys_values[texts.spread], texts)
         rate = self.config.hidden_dropout_prob * self.training
         x = self.mix_norm(x + dropout(self.mix(context), rate, self.random))
         return self.norm(x + dropout(self.reduce(self.activation(self.expand(x))), rate, self.random))
 
-    def _attend(self, query: Tensor, key_value: Tensor, mask: Tensor | None = None) -> Tensor:
+    def _attend(self, query: Tensor, key_value: Tensor, padded: Packing | None = None) -> Tensor:
         """From arrays [text, token, size] to the context of each query, end to end."""
         heads = self.config.num_attention_heads
         query = query.unflatten(2, (heads, -1)).transpose(1, 2)
         key, value = key_value.unflatten(2, (2, heads, -1)).permute(2, 0, 3, 1, 4)
         rate = self.config.attention_probs_dropout_prob * self.training
-        if rate and mask is None:  # the fused CPU kernel has no dropout
-            weights = torch.softmax(query * query.shape[-1] ** -0.5 @ key.mT, dim=-1)
-            context = dropout(weights, rate, self.random) @ value
+        if rate:  # the fused kernel has no dropout on a CPU, and draws its own masks elsewhere
+            logits, real = query * query.shape[-1] ** -0.5 @ key.mT, []
+            if padded:
+                logits = logits.where(padded.mask, -torch.inf)
+                real = [(heads, min(length, query.shape[2]), length) for length in padded.lengths]
+            context = dropout(logits.softmax(dim=-1), rate, self.random, real) @ value
         else:
-            context = F.scaled_dot_product_attention(query, key, value, mask, dropout_p=rate)
+            context = F.scaled_dot_product_attention(query, key, value, padded.mask if padded else None)
         return context.transpose(1, 2).flatten(2).flatten(0, 1)
 
 
@@ -132,7 +135,7 @@ class Transformer(nn.Module):
         """The last states of all tokens end to end or, given a position in each text, at those alone."""
         packing = self._pack(texts)
         x = self._embed(texts) if self.frozen is None else self._frozen_states(texts)
-        rows = None if at is None else torch.from_numpy(packing.starts + at).to(x.device)
+        rows = None if at is None else sent(torch.from_numpy(packing.starts + at), x.device)
         layers = list(self.layers)[self.frozen :]
         if not layers:
             return x if rows is None else x[rows]
@@ -154,8 +157,8 @@ class Transformer(nn.Module):
 
     def _embed(self, texts: Sequence[tuple[int, ...]]) -> Tensor:
         device, first = self.segment.device, first_position(self.config.model_type, self.config.pad_token_id)
-        tokens = torch.tensor([token for text in texts for token in text], device=device)
-        positions = torch.cat([torch.arange(first, first + len(text)) for text in texts]).to(device)
+        tokens = sent(torch.tensor([token for text in texts for token in text]), device)
+        positions = sent(torch.cat([torch.arange(first, first + len(text)) for text in texts]), device)
         x = self.norm(self.words(tokens) + self.segment + self.positions(positions))
         return dropout(x, self.config.hidden_dropout_prob * (self.training and self.frozen is None), self.random)
 
