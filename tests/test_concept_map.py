@@ -163,6 +163,14 @@ def test_known_pairs_that_the_order_breaks_are_listed_even_through_an_unplaced_c
     ]
 
 
+def test_the_bank_is_read_with_the_concepts_of_the_chosen_sheet(files):
+    with pd.ExcelWriter("c.xlsx") as workbook:
+        for sheet, names in {"art": ["colour", "shape"], "maths": ["fractions", "ratios"]}.items():
+            pd.DataFrame({"concept": names}).to_excel(workbook, sheet_name=sheet, index=False)
+    bank = files("b.csv", text=["Add 1/2 and 1/4.", "Share 10 as 2:3."], concepts=["fractions", "ratios"])
+    assert set(map_concepts("c.xlsx", "out", sheet="maths", bank=bank).graph) == {"fractions", "ratios"}
+
+
 def test_the_bank_is_read_from_a_file(files):
     concepts = files("c.csv", concept=["A1", "B7", "C3", "D5"])
     texts = [

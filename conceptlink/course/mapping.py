@@ -100,7 +100,7 @@ def map_concepts(
         raise InputError(f"{concepts} lists one concept, but a map needs two or more")
     labelled = read_known(Path(known), names, encoding) if known else []
     asked = read_pairs(Path(pairs), names, encoding) if pairs else None
-    exercises = read_bank(bank, concepts, layout, encoding) if bank else None
+    exercises = read_bank(bank, syllabus, layout, encoding) if bank else None
 
     fitted = PrerequisiteModel(model or DEFAULT_MODEL)
     fitted.fit(names.names, syllabus.descriptions, labelled, positions, syllabus.units, exercises)

@@ -20,11 +20,16 @@ from conceptlink.formats.table import Table
 
 
 def read_bank(
-    path: str | Path, concepts: str | Path | None = None, layout: Layout | None = None, encoding: str | None = None
+    path: str | Path,
+    concepts: str | Path | Syllabus | None = None,
+    layout: Layout | None = None,
+    encoding: str | None = None,
 ) -> Bank:
     """The exercises that the user tagged in any file that `tag` reads. Predictions are not tags. Nothing is written."""
     path = Path(path)
-    source = Source(path, Path(concepts) if concepts else None, layout or Layout(), encoding, Record())
+    if isinstance(concepts, str | Path):
+        concepts = read_syllabus(Path(concepts), encoding) if concepts else None
+    source = Source(path, concepts, layout or Layout(), encoding, Record())
     source.apply(Update(source.record, source.known), restore=False)
     tagged = [entry for entry in source.record.present if entry.given is not None and fold(entry.readable)]
     if not tagged:
@@ -56,14 +61,13 @@ class Source:
     def __init__(
         self,
         path: Path,
-        concepts: Path | None,
+        concepts: Syllabus | None,
         layout: Layout,
         encoding: str | None,
         record: Record,
         ours: bool = False,
     ) -> None:
-        self.path, self.record = path, record
-        self.listed = read_syllabus(concepts, encoding) if concepts else None
+        self.path, self.record, self.listed = path, record, concepts
         self.reader = Reader(self.listed.concepts if self.listed else None, layout, encoding, Names(record.concepts))
         self.sheet: Sheet = self.reader.read(path, ours)
         self.borrowed = self.sheet.ours and not record.concepts

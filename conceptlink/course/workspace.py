@@ -19,6 +19,7 @@ from conceptlink.formats.folder import Folder
 from conceptlink.formats.moodle_tags import tag_key
 from conceptlink.formats.names import Names, some
 from conceptlink.formats.sheet import Layout, Sheet
+from conceptlink.formats.syllabus import read_syllabus
 
 if TYPE_CHECKING:
     from conceptlink.formats.moodle import Quiz
@@ -46,7 +47,8 @@ class Workspace:
             quiz = self._read_view(XML) if self.folder.has(XML) else None
             self.record = record_of_format_1(self.folder.memory, tables, quiz)
         has_record = bool(self.record.concepts)
-        source = Source(bank, concepts, layout, encoding, self.record, ours=has_record and in_place in (CSV, XLSX))
+        listed = read_syllabus(concepts, encoding) if concepts else None
+        source = Source(bank, listed, layout, encoding, self.record, ours=has_record and in_place in (CSV, XLSX))
         self.record = source.record
 
         update = Update(self.record, source.known)
