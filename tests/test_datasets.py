@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -145,6 +146,14 @@ def test_a_fingerprint_follows_files_and_version_and_fetches_nothing(monkeypatch
     monkeypatch.setattr(gate, "FILES", dict.fromkeys(gate.FILES, "0" * 64))
     seen.add(fingerprint("gate"))
     assert len(seen) == 4
+
+
+def test_an_own_banks_fingerprint_follows_its_parents(monkeypatch, course):
+    seen = set()
+    for parents in ({}, {"stack": "array"}, {"stack": "queue"}):
+        monkeypatch.setattr(datasets, "own_bank", lambda _, parents=parents: replace(course, parents=parents))
+        seen.add(fingerprint("my.csv"))
+    assert len(seen) == 3
 
 
 def test_the_manuals_example_adds_a_bank(tmp_path, monkeypatch, request):

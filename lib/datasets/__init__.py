@@ -37,7 +37,7 @@ def language(name: str) -> str:
 def fingerprint(name: str) -> str:
     """A short checksum of the bank's files and its reader's version. Nothing is downloaded."""
     if own := own_bank(name):
-        parts = [repr([own.texts, own.tags, own.descriptions])]
+        parts = [repr([own.texts, own.tags, own.descriptions, *own.parents.items()])]
     else:
         parts = [name, str(_source(name).VERSION), *_source(name).FILES.values()]
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
