@@ -111,7 +111,7 @@ def dropout(x: Tensor, rate: float, random: np.random.Generator, real: Sequence[
         return x
     kept = np.zeros(x.shape, np.uint8) if real else _kept(x.shape, rate, random)
     for item, shape in enumerate(real):
-        kept[item, *map(slice, shape)] = _kept(shape, rate, random)
+        kept[item][tuple(map(slice, shape))] = _kept(shape, rate, random)
     return x * sent(torch.from_numpy(kept), x.device).to(x.dtype) * (1 / (1 - rate))
 
 

@@ -127,17 +127,17 @@ class FineTuned(Linker):
         self._prepare(support)
         for loss in progress(self.training(support), "Training, in epochs") if self.epochs else []:
             self.losses.append(loss)
-            if self._is_done(support):
+            if self.is_done(self.losses, support):
                 break
         self.transformer.remembered.clear()
 
-    def _is_done(self, support: Bank) -> bool:
-        """The stopping rule. It reads only the support set."""
-        if len(self.losses) < self.epochs:
+    def is_done(self, losses: Sequence[float], support: Bank) -> bool:
+        """The stopping rule, after epochs with these losses. It reads only the support set."""
+        if len(losses) < self.epochs:
             return False
-        if self.fitted is None or len(self.losses) * self.steps_an_epoch(support) >= self.most_steps:
+        if self.fitted is None or len(losses) * self.steps_an_epoch(support) >= self.most_steps:
             return True
-        return self.excess(self.losses[-1], support.labels) <= self.fitted
+        return self.excess(losses[-1], support.labels) <= self.fitted
 
     def _load(self, language: str) -> None:
         self.language = language
