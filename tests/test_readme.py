@@ -43,6 +43,13 @@ def test_the_papers_methods_on_ds408(name, source, method, rule):
     assert row(name, rows.loc[1, "episodes"], none, rows.loc[1, "micro_f1"], rows.loc[5, "micro_f1"]) in README
 
 
+def test_banks_with_several_concepts_an_exercise():
+    rows = table("multi_label").query("rule == 'support'").sort_values(["shots", "method"])
+    assert f"means of {rows['episodes'].min()} episodes, at 1" in README
+    for bank, cells in rows.groupby("bank"):
+        assert row(f"`{bank}`", *cells["micro_f1"]) in README
+
+
 def test_our_taggers_on_the_reporting_banks():
     few = table("tagger_few_shots").query("method in ['fast', 'logistic']").drop(columns="episodes")
     few["shots"] = few["shots"].map({0: "none", 1: "1 a concept", 5: "5 a concept"})

@@ -15,7 +15,7 @@ MAX_TOKENS = 128
 PROMPT_EPISODES = {"ds408": 10, "gate": 2}
 TUNED_EPISODES = {"ds408": 10}
 BASELINE_EPISODES = {"ds408": 1}  # of the paper's three baselines, which take 10 to 30 epochs or more to fit
-MULTI_LABEL_EPISODES = {"dbe_kt22": 1}
+MULTI_LABEL_EPISODES = {"dbe_kt22": 2, "baidu_history": 2}
 MOST_QUERIES = 300  # on the multi-label banks
 BASELINES = ["textcnn", "tagbert", "bertfgm"]
 
