@@ -17,8 +17,10 @@ from distributed import Client, LocalCluster
 
 from conceptlink.errors import InputError
 from conceptlink.linking.fast.space import VERSIONS
+from lib.baselines.classifier import LEAST_EPOCHS
 from lib.baselines.tagbert import TagBert
 from lib.study.linking import grid
+from lib.study.protocol import BERT, fine_tuned
 from lib.study.run import Run
 from lib.study.runner.verify import verify
 from lib.study.schedule import missing, records
@@ -110,6 +112,17 @@ def test_a_record_of_the_first_release_moves_to_its_new_key_whole(store, monkeyp
     assert record.pop("identity") == run.identity()
     assert {name for name in record if record[name] != before[name]} == {"scores"}  # the matrix's file name
     assert {path.name.partition(".")[0] for path in store.folder.glob("*/*")} == {run.key}
+
+
+def test_a_baseline_moves_to_the_later_stop_only_if_it_trained_that_long(store):
+    shutil.copytree(Path(__file__).with_name("stored") / "runs_from_five_epochs", store.folder)
+    before = {record["params"]["method"]: record for record in map(json.loads, stored(store).values())}
+    slow, quick = fine_tuned(["textcnn", "tagbert"], {"ds408": 1}, [1], BERT, 128, fitted=0.15)
+    assert len(before["tagbert"]["result"]["losses"]) < LEAST_EPOCHS < len(before["textcnn"]["result"]["losses"])
+    assert store.read(slow)["result"] == before["textcnn"]["result"]
+    assert store.read(quick) is None
+    as_it_was = replace(quick, settings=quick.settings | {"epochs": 5})
+    assert store.read(as_it_was)["result"] == before["tagbert"]["result"]
 
 
 def test_a_record_holds_no_text(store, course):

@@ -280,13 +280,19 @@ def test_a_real_pretrained_model_learns(course):
 
 @pytest.mark.parametrize("method", ["ptmltc", "textcnn", "tagbert", "bertfgm"])
 def test_training_stops_at_the_first_fitted_epoch_or_at_the_cap(tiny, bank, method):
-    model = linker(method, model=tiny, learning_rate=3e-3, fitted=FITTED).fit(bank)
+    rule = {"epochs": 5, "fitted": FITTED}
+    model = linker(method, model=tiny, learning_rate=3e-3, **rule).fit(bank)
     excess = [model.excess(loss, bank.labels) for loss in model.losses]
     assert len(excess) >= 5
     assert excess[-1] <= FITTED < min(excess[4:-1], default=1)
     assert micro_f1(count(bank.labels, model.labels(bank.texts))) > 90
-    capped = linker(method, model=tiny, learning_rate=1e-9, fitted=FITTED, most_steps=7 * model.steps_an_epoch(bank))
+    capped = linker(method, model=tiny, learning_rate=1e-9, **rule, most_steps=7 * model.steps_an_epoch(bank))
     assert len(capped.fit(bank).losses) == 7
+
+
+@pytest.mark.parametrize("method", ["textcnn", "tagbert", "bertfgm"])
+def test_a_baseline_that_fits_at_once_still_trains_for_fifteen_epochs(bank, method):
+    assert [linker(method).is_done([0.0] * epochs, bank) for epochs in (5, 14, 15)] == [False, False, True]
 
 
 def test_the_excess_runs_from_a_constants_loss_to_the_lowest(bank):

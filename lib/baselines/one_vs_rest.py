@@ -38,12 +38,11 @@ class OneVsRest(Linker):
 
     def _scores(self, texts: list[str]) -> Scores:
         features = self._features(texts)
-        return np.column_stack(
-            [
-                head.predict_proba(features)[:, 1] if isinstance(head, LogisticRegression) else [head] * len(texts)
-                for head in self.heads
-            ]
-        ).astype(float)
+        columns = [
+            head.predict_proba(features)[:, 1] if isinstance(head, LogisticRegression) else [head] * len(texts)
+            for head in self.heads
+        ]
+        return np.column_stack(columns).astype(float)
 
     @abstractmethod
     def _examples(self, support: Bank, untagged: Sequence[str]) -> tuple[Any, Labels]:

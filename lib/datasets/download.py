@@ -72,9 +72,7 @@ def _checked(file: Path, sha256: str) -> Path:
 
 def _cause(error: OSError | ValueError) -> str:
     if hasattr(error, "response"):
-        return (
-            "the server is unreachable" if error.response is None else f"the server said {error.response.status_code}"
-        )
+        return "the server " + ("is unreachable" if error.response is None else f"said {error.response.status_code}")
     if isinstance(error, OSError):
         return error.strerror or str(error)
     return "it has been altered (its SHA-256 is not the pinned one)"

@@ -21,11 +21,10 @@ def verdict(differences: pd.DataFrame) -> str:
         return "held"
     if (differences["high"] <= 0).any():
         return "did not hold"
+    agree = (differences["difference"] > 0).all()
     if differences["low"].isna().any():
-        return "not settled: one episode, which " + (
-            "agrees" if (differences["difference"] > 0).all() else "does not agree"
-        )
-    return "not settled: " + ("the means agree" if (differences["difference"] > 0).all() else "the means do not agree")
+        return "not settled: one episode, which " + ("agrees" if agree else "does not agree")
+    return "not settled: the means " + ("agree" if agree else "do not agree")
 
 
 def span(values: pd.Series, digits: int = 1) -> str:

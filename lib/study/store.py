@@ -16,7 +16,7 @@ from conceptlink.files import write_atomically
 from conceptlink.progress import say
 from lib.study.folders import ROOT, output_root
 from lib.study.run import FORMAT, Record, Run, digest
-from lib.study.runner.rekeying import former_key
+from lib.study.runner.rekeying import former_key, stopped_too_soon
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Store:
     def _move(self, key: str, run: Run) -> Record | None:
         """Give the record under an earlier `key`, if there is one, to this run."""
         for path, record in self._copies(run.task, key):
+            if stopped_too_soon(record):
+                continue
             matrix = path.with_name(record.pop("scores", path.name))
             scores = {"scores": np.load(matrix, allow_pickle=False)} if matrix != path else {}
             self.write(run, record | {"identity": run.identity(), "result": record["result"] | scores})

@@ -41,11 +41,8 @@ class OfMethod(Run):
     def identity(self) -> dict[str, Any]:
         model = self.model()
         versions = {"task": self.version, **model.versions()}
-        return self.params | {
-            "data": datasets.fingerprint(self.bank),
-            "versions": versions,
-            "settings": model.settings(),
-        }
+        data = datasets.fingerprint(self.bank)
+        return self.params | {"data": data, "versions": versions, "settings": model.settings()}
 
     def models(self) -> list[str]:
         return self.model().models()
@@ -139,10 +136,8 @@ def by_number(gold: Labels, chosen: Labels) -> list[dict[str, float]]:
     rows = []
     for number in np.unique(numbers).tolist():
         these = numbers == number
-        f1 = round(micro_f1(count(gold[these], chosen[these])), 2)
-        rows.append(
-            {"concepts": number, "exercises": int(these.sum()), "micro_f1": f1, "exact": int(exact[these].sum())}
-        )
+        f1, right = round(micro_f1(count(gold[these], chosen[these])), 2), int(exact[these].sum())
+        rows.append({"concepts": number, "exercises": int(these.sum()), "micro_f1": f1, "exact": right})
     return rows
 
 
