@@ -14,7 +14,7 @@ MAX_TOKENS = 128
 """The paper's limit is 512. Exercises are cut short to save time."""
 PROMPT_EPISODES = {"ds408": 10, "gate": 2}
 TUNED_EPISODES = {"ds408": 10}
-BASELINE_EPISODES = {"ds408": 3}  # of the paper's three baselines, which train for 15 epochs or more
+BASELINE_EPISODES = {"ds408": 5}  # of the paper's three baselines, which train for 15 epochs or more
 MULTI_LABEL_EPISODES = {"dbe_kt22": 2, "baidu_history": 2}
 MOST_QUERIES = 300  # on the multi-label banks
 BASELINES = ["textcnn", "tagbert", "bertfgm"]
