@@ -133,6 +133,12 @@ def test_an_own_bank_and_a_new_method_go_through_a_notebook(tmp_path, course):
     assert subprocess.run(["git", "status", "--porcelain"], cwd=ROOT, capture_output=True).stdout == committed
 
 
+def test_an_own_bank_that_needs_an_option_of_the_tagging_command_is_told_what_to_change(tmp_path):
+    (tmp_path / "mine.csv").write_text("Question,Topics\nWhat is a stack?,stack\n")
+    with pytest.raises(ValueError, match=r"no column 'text'.*--bank has no such option: save a UTF-8 copy"):
+        own.adopt(tmp_path / "mine.csv", shots=1)
+
+
 @pytest.mark.parametrize("notebook", [NOTEBOOKS[3], NOTEBOOKS[7]], ids=lambda notebook: notebook.name)
 def test_every_method_that_was_asked_for_is_a_row_of_a_table(notebook):
     outputs = [output for cell in nbformat.read(notebook.path, 4).cells for output in cell.get("outputs", [])]

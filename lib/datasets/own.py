@@ -1,7 +1,4 @@
-"""The reader's own labelled file, for `./run_all.sh --bank FILE`. Its name as a bank is the file's name.
-
-The command names the file to the notebooks' kernels in the variable CONCEPTLINK_BANK.
-"""
+"""The reader's own labelled file, for `./run_all.sh --bank FILE`. Its name as a bank is the file's name."""
 
 import json
 import os
@@ -15,7 +12,7 @@ from conceptlink.errors import InputError
 from conceptlink.progress import say
 from lib.datasets.exercises import assemble
 
-VARIABLE = "CONCEPTLINK_BANK"
+VARIABLE = "CONCEPTLINK_BANK"  # names the file to the notebooks' kernels
 _read_file = cache(read_bank)  # `adopt` wants it both whole and without its rare concepts
 
 
@@ -42,7 +39,10 @@ def own_bank(name: str) -> Bank | None:
 
 @cache
 def _read(path: str, least: int) -> Bank:
-    bank = _read_file(Path(path))
-    return replace(
-        assemble(zip(bank.texts, bank.tags, strict=True), least), descriptions=bank.descriptions, parents=bank.parents
-    )
+    try:
+        bank = _read_file(Path(path))
+    except InputError as error:
+        advice = " --bank has no such option: save a UTF-8 copy with the columns 'text' and 'concepts'."
+        raise InputError(f"{error}{advice if ' --' in str(error) else ''}") from None
+    kept = assemble(zip(bank.texts, bank.tags, strict=True), least)
+    return replace(kept, descriptions=bank.descriptions, parents=bank.parents)
