@@ -69,7 +69,7 @@ def test_the_key_covers_what_decides_the_result(monkeypatch):
     def key(bank="ds408", shots=1, label=None, **settings):
         return grid([bank], "tagbert", [shots], 1, label, **settings)[0].key
 
-    assert key() == key(label="other") == key(epochs=5)
+    assert key() == key(label="other") == key(epochs=LEAST_EPOCHS)
     keys = [key(), key("tal"), key(shots=5), key(epochs=4), key(model="other"), key(queries=9), key(ways=9)]
     monkeypatch.setattr(TagBert, "version", TagBert.version + 1)
     keys.append(key())
